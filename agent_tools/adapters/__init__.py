@@ -1,0 +1,24 @@
+"""Everything that an adapter for a new kind of game needs."""
+
+from playproof.agent_tools.adapters.base import Adapter, Trap
+from playproof.agent_tools.adapters.commands import GameCommand, command, run_command
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.inputs import Aim, Input, Receipt
+from playproof.graphs.observations import Capabilities, Control, LogEntry, Observation, Request
+
+__all__ = [
+    "Adapter",
+    "Aim",
+    "Capabilities",
+    "Control",
+    "GameCommand",
+    "Input",
+    "LogEntry",
+    "Observation",
+    "PlayproofError",
+    "Receipt",
+    "Request",
+    "Trap",
+    "command",
+    "run_command",
+]

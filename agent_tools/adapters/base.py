@@ -1,0 +1,97 @@
+"""The interface between Playproof and one kind of game."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from playproof.agent_tools.adapters.commands import GameCommand, declared_commands
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.observations import Capabilities, Observation, Request
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A setting of the game or its host that silently stops input or frames."""
+
+    name: str
+    detail: str
+
+
+class Adapter(ABC):
+    """Subclass this, declare `capabilities`, and write `observe` and `send`. The rest is optional.
+
+    No method may block without a deadline of its own: a Python thread cannot be interrupted.
+    """
+
+    capabilities: Capabilities
+
+    @abstractmethod
+    def observe(self, request: Request) -> Observation:
+        """Read the game without changing it. Raise if that fails; never make up an empty answer."""
+
+    @abstractmethod
+    def send(self, input: Input) -> Receipt | None:
+        """Perform an input to its end, leaving nothing held. None stands for "sent".
+
+        An exception counts as a lost reply: the input may have arrived, and `receipt` is asked.
+        """
+
+    def receipt(self, input_id: str) -> Receipt:
+        """What became of an earlier input. Asking must not send it."""
+        return Receipt("unknown", "this adapter keeps no receipts")
+
+    def wait(self, seconds: float) -> None:
+        """Let the game run. A game on virtual time advances its clock instead of sleeping."""
+        time.sleep(seconds)
+
+    def describe(self) -> dict[str, Any]:
+        """JSON-like facts for status reports: a title, a pid, an exit code, the value paths."""
+        return {}
+
+    def commands(self) -> list[GameCommand]:
+        """The game's own tools: by default, the methods marked with `@command`."""
+        return declared_commands(self)
+
+    def traps(self) -> list[Trap]:
+        """The traps that are set now and that `repair` would clear."""
+        return []
+
+    def repair(self) -> list[Trap]:
+        """Clear the traps, and return those that were cleared. Runs before every step."""
+        return []
+
+    def undo_repairs(self) -> list[Trap]:
+        """Put back what `repair` changed, and return it. Runs before `close` too."""
+        return []
+
+    def save(self) -> str:
+        """Remember the game's state, under a short token."""
+        self._lacks("save")
+
+    def restore(self, token: str) -> None:
+        """Go back to a saved state, any number of times."""
+        self._lacks("restore")
+
+    def discard(self, token: str) -> None:  # noqa: B027
+        """A saved state is no longer needed."""
+
+    def restart(self) -> None:
+        self._lacks("restart")
+
+    def freeze(self, frozen: bool) -> None:
+        self._lacks("freeze")
+
+    def step_frames(self, count: int) -> None:
+        """Run a frozen game for some frames, and leave it frozen."""
+        self._lacks("step_frames")
+
+    def set_time_scale(self, scale: float) -> None:
+        self._lacks("set_time_scale")
+
+    def close(self) -> None:  # noqa: B027
+        """Release everything. Calling it again does nothing."""
+
+    def _lacks(self, method: str) -> NoReturn:
+        raise PlayproofError(f"{type(self).__name__} does not implement `{method}`.")

@@ -1,0 +1,60 @@
+"""An action on its way to the game, and the game's word on what became of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playproof.graphs.actions import Action, Sequence
+from playproof.graphs.geometry import Point
+from playproof.graphs.observations import Control
+
+Via = Literal["ui", "ocr", "template", "point"]
+Outcome = Literal["delivered", "sent", "dropped", "refused", "missed", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Aim:
+    """Where a target turned out to be."""
+
+    via: Via
+    point: Point | None
+    """In frame pixels. None for a listed control that has no box."""
+    control: Control | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    id: str
+    """Never sent twice."""
+    action: Action
+    aims: tuple[Aim, ...] = ()
+    """One for each of `action.targets`."""
+
+    def parts(self) -> Iterator["Input"]:
+        """The gestures and waits of a sequence, each with its own aims; any other input is its only part."""
+        if not isinstance(self.action, Sequence):
+            yield self
+            return
+        aims = iter(self.aims)
+        for part in self.action.parts:
+            yield Input(self.id, part, tuple(next(aims) for _ in part.targets))
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    outcome: Outcome = "sent"
+    """
+    - delivered: it reached its target.
+    - sent: it went out, and the adapter cannot see further.
+    - dropped: it did not arrive and never will. Only this makes a repeat safe, so be sure.
+    - refused: the game or the adapter would not take it; `detail` says why.
+    - missed: it arrived, but on something other than the control that it was aimed at.
+    - unknown: it may or may not have arrived.
+    """
+    detail: str = ""
+    hit: str | None = None
+    """What was under the pointer."""
+    result: Any = None
+    """What a command returned, JSON-like."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Whatever else the adapter knows, JSON-like."""

@@ -1,0 +1,70 @@
+"""When a query matches a label. UI lists and OCR share this, so a step means the same by either."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal
+
+MatchKind = Literal["exact", "prefix", "contains"]
+MATCH_KINDS: tuple[MatchKind, ...] = ("exact", "prefix", "contains")
+"""Best first."""
+
+_RICH_TEXT_TAG = re.compile(
+    r"</?(?:b|i|u|s|br|sub|sup|mark|color|size|font|align|alpha|link|sprite|style|material|#[0-9a-f]{3,8})"
+    r"(?:[= ][^<>]*)?>",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[.,:]\d+)*")
+
+
+def match_kind(query: str, label: str) -> MatchKind | None:
+    """How `label` holds `query`, ignoring case, spacing, width and rich-text tags.
+
+    A partial match must cover whole words and whole numbers: "Saved" is not in "Unsaved", nor
+    "Gold: 5" in "Gold: 50".
+    """
+    found = match_span(query, label)
+    return found[0] if found else None
+
+
+@lru_cache(maxsize=4096)
+def match_span(query: str, label: str) -> tuple[MatchKind, float, float] | None:
+    """The kind of match, with its start and end as fractions of the label's length."""
+    wanted, _ = _squeeze(query)
+    text, breaks = _squeeze(label)
+    if not wanted:
+        return None
+    if wanted == text:
+        return "exact", 0, 1
+    start = text.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        if start in breaks and end in breaks:
+            return "contains" if start else "prefix", start / len(text), end / len(text)
+        start = text.find(wanted, start + 1)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _squeeze(label: str) -> tuple[str, frozenset[int]]:
+    """The label in lower case without spaces, and the offsets in it at which a word may start or end."""
+    text = unicodedata.normalize("NFKC", _RICH_TEXT_TAG.sub("", label))
+    in_number = {at for number in _NUMBER.finditer(text) for at in range(number.start() + 1, number.end())}
+    squeezed, breaks, previous = "", set(), " "
+    for at, char in enumerate(text):
+        if at not in in_number and not _same_word(previous, char):
+            breaks.add(len(squeezed))
+        if not char.isspace():
+            squeezed += char.casefold()
+        previous = char
+    return squeezed, frozenset(breaks | {len(squeezed)})
+
+
+def _same_word(left: str, right: str) -> bool:
+    # OCR drops spaces, so a capital after a small letter starts a word.
+    return _spells_words(left) and _spells_words(right) and not (left.islower() and right.isupper())
+
+
+def _spells_words(char: str) -> bool:
+    """Chinese and Japanese put no spaces between words, so any of their characters may start one."""
+    return char.isalpha() and unicodedata.east_asian_width(char) != "W"

@@ -1,0 +1,105 @@
+"""What the loop asks of a game, and what comes back from one frame."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from playproof.graphs.geometry import Box, Point
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LogLevel = Literal["info", "warning", "error", "exception", "hit"]
+RunState = Literal["playing", "stalled", "stopped", "breakpoint"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capabilities:
+    """What an adapter can do. Everything is optional; a step that needs more is told so."""
+
+    inputs: Collection[str] = ()
+    """The kinds of action that `send` takes, from `actions.INPUT_KINDS`."""
+    ui: bool = False
+    """Observations list the controls and texts on screen."""
+    state: bool = False
+    """Observations give the scene, and values by path."""
+    capture: bool = False
+    logs: bool = False
+    hits: bool = False
+    """Breakpoint hits appear in the log, at level "hit", as "File.cs:42"."""
+    time: bool = False
+    """`freeze`, `step_frames` and `set_time_scale` work."""
+    receipts: bool = False
+    """`send` and `receipt` say what became of an input."""
+    restore: Literal["exact", "inexact"] | None = None
+    """`save` and `restore` work. Exact means that clock, timers and randomness come back too."""
+    harmless_restore: bool = False
+    """Restoring touches nothing that a user would miss, so it may happen unasked."""
+    restart: bool = False
+    """`restart` starts the game afresh in a throwaway home."""
+    aims: bool = False
+    """`send` finds a listed control again in the frame in which it acts, so it need not be still."""
+    concurrent: bool = False
+    """`observe` may be called while another call runs. Otherwise calls take turns."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Control:
+    """One entry of a UI list: something to use, or with kind "label", only to read."""
+
+    text: str = ""
+    name: str = ""
+    path: str = ""
+    kind: str = "button"
+    box: Box | None = None
+    """In frame pixels. None in a game without frames."""
+    point: Point | None = None
+    """Where a click reaches it, if not at the centre of its box."""
+    value: bool | float | str | None = None
+    enabled: bool = True
+    covered_by: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LogEntry:
+    number: int
+    """Counts from 1 and never goes back, even across a restore."""
+    level: LogLevel
+    message: str
+    stack: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """The costly parts that an observation should have. An adapter may return more."""
+
+    ui: bool = False
+    image: bool = False
+    values: tuple[str, ...] = ()
+    logs_after: int | None = None
+    """Include the log entries with a higher number."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Observation:
+    """The game at one moment. All its parts come from the same frame."""
+
+    state: RunState = "playing"
+    """"stalled" may pass, and is waited out; "stopped" and "breakpoint" end a step at once."""
+    reason: str = ""
+    """Why the game is not playing, and what to do about it."""
+    frame: int | None = None
+    """None in a game without a frame count, which `state` alone then speaks for."""
+    time: float | None = None
+    """Unscaled game seconds. None means that the wall clock is used."""
+    size: tuple[int, int] | None = None
+    scene: str | None = None
+    controls: Sequence[Control] | None = None
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """JSON-like values by path. A requested path that is missing here could not be read."""
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    """For such paths, why."""
+    image: "Image | None" = None
+    logs: Sequence[LogEntry] = ()
+    last_log: int = 0
+    """The number of the newest log entry, whether or not entries were requested."""
