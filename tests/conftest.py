@@ -1,0 +1,62 @@
+"""Rules for every test: a private Playproof home, the `needs` marker, and no skips in CI."""
+
+import os
+
+import pytest
+
+from support.programs import find_program
+
+pytest_plugins = ["pytester"]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*programs): skip unless these system programs are installed")
+    if os.environ.get("CI", "").lower() in {"true", "1"}:
+        config.pluginmanager.register(SkipsFailTheRun())
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        needed = [name for marker in item.iter_markers("needs") for name in marker.args]
+        if missing := [name for name in needed if not find_program(name)]:
+            item.add_marker(pytest.mark.skip(reason=f"not installed: {', '.join(missing)}"))
+
+
+class SkipsFailTheRun:
+    """In CI a skipped test is a test that nobody ran."""
+
+    def __init__(self):
+        self.skipped = []
+
+    def pytest_runtest_logreport(self, report):
+        if report.skipped and not hasattr(report, "wasxfail"):
+            self.skipped.append(report.nodeid)
+
+    pytest_collectreport = pytest_runtest_logreport
+
+    def pytest_sessionfinish(self, session):
+        if self.skipped and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter):
+        for name in self.skipped:
+            terminalreporter.write_line(f"A skip fails the run in CI: {name}", red=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _clean_environment(tmp_path_factory):
+    """Session-wide, because module-scoped fixtures are set up before any test's own home exists."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
+            patch.delenv(name)
+        patch.setenv("PLAYPROOF_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def playproof_home(tmp_path_factory, _clean_environment):
+    """An empty home for each test. Variables that a wider fixture set on purpose stay."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("PLAYPROOF_HOME", str(home))
+        yield home
