@@ -1,0 +1,72 @@
+"""Turn a path, bytes or a Pillow image of any mode into plain 8-bit pixels."""
+
+import io
+import os
+from pathlib import Path
+
+from PIL import Image, UnidentifiedImageError
+
+from playproof.graphs.errors import PlayproofError
+
+ImageSource = str | os.PathLike[str] | bytes | Image.Image
+
+MAX_PIXELS = 40_000_000
+"""Room for an 8K frame."""
+# Pillow hands some other formats to outside programs, and the file may come from a model.
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
+_SIZE_ADVICE = f"The limit is {MAX_PIXELS // 1_000_000} megapixels; crop it or scale it down."
+
+
+def load_image(source: ImageSource) -> Image.Image:
+    """The image in mode RGB, or RGBA if it can be transparent. One that already is comes back as it is."""
+    name = repr(os.fspath(source)) if isinstance(source, str | os.PathLike) else "given"
+    try:
+        if isinstance(source, Image.Image):
+            return _decoded(source)
+        with io.BytesIO(source) if isinstance(source, bytes) else _open(Path(source)) as file:
+            return _decoded(Image.open(file, formats=_FORMATS))
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PlayproofError(f"The image {name} is too large. {_SIZE_ADVICE}") from error
+    except UnidentifiedImageError as error:
+        raise PlayproofError(f"The image {name} is not in a known format: {', '.join(_FORMATS)}.") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise PlayproofError(f"The image {name} cannot be read: {error}.") from error
+
+
+def load_opaque(source: ImageSource) -> Image.Image:
+    """The image in mode RGB, as it would look over grey, on which both black and white text show."""
+    image = load_image(source)
+    if image.mode == "RGB":
+        return image
+    if image.getbbox() is None:  # Screen grabs often leave the whole alpha channel at zero.
+        return image.convert("RGB")
+    return Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image).convert("RGB")
+
+
+def _open(path: Path) -> io.BufferedReader:
+    if not path.is_file():
+        raise PlayproofError(f"There is no image file at {str(path.absolute())!r}.")
+    return path.open("rb")
+
+
+def _decoded(image: Image.Image) -> Image.Image:
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if not (image.width and image.height):
+        raise ValueError("it has no pixels")
+    image.load()
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bit(image)
+    elif image.mode == "La":  # Pillow converts this mode to no other.
+        image = image.convert("LA")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Scale deep grey values into a byte. Pillow's own conversion clips them to white."""
+    import numpy as np
+
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32))
+    white = next((top for top in (1, 255, 65535) if values.max() <= top), values.max())
+    return Image.fromarray((values.clip(0) * (255 / white)).round().astype(np.uint8))

@@ -1,0 +1,148 @@
+import math
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from playproof.agent_tools.vision import locate_text, read_text
+from playproof.agent_tools.vision.rapid import RapidEngine
+from playproof.graphs.errors import PlayproofError
+from support.screens import screen
+
+MENU = screen(("Quick Play", 320, 60), ("Play Again", 320, 140), ("Play", 320, 220), ("Gold: 100", 320, 300))
+
+
+def near(point):
+    return pytest.approx(point, abs=10)
+
+
+@pytest.fixture
+def sizes_read(monkeypatch):
+    sizes, read = [], RapidEngine.read
+    monkeypatch.setattr(
+        RapidEngine, "read", lambda self, image: sizes.append(image.size) or read(self, image)
+    )
+    return sizes
+
+
+def run_python(source):
+    return subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, timeout=120)
+
+
+def test_exact_ranks_before_prefix_and_contains():
+    found = locate_text(MENU, "play")
+    assert [each.match for each in found.candidates] == ["exact", "prefix", "contains"]
+    assert found.best.center == near((320, 220))
+
+
+def test_equal_labels_are_ambiguous_and_in_reading_order_despite_jitter():
+    points = [(100, 104), (300, 100), (500, 102), (100, 200)]
+    found = locate_text(screen(*(("Buy", *point) for point in points)), "Buy")
+    assert [each.center for each in found.candidates] == [near(point) for point in points]
+    assert found.best is None
+
+
+def test_a_word_in_a_longer_line_gets_its_own_box():
+    best = locate_text(MENU, "Again").best
+    assert best.text == "Play Again"
+    assert 305 < best.box[0] < best.center[0] < best.box[2]
+
+
+def test_a_label_twice_in_one_line_is_ambiguous():
+    found = locate_text(screen(("Buy or Buy", 320, 100)), "Buy")
+    assert [each.center[0] < 320 for each in found.equals] == [True, False]
+
+
+def test_a_region_narrows_the_search_and_keeps_image_coordinates():
+    found = locate_text(MENU, "Play", (200, 115, 9999, 165))
+    assert [each.text for each in found.candidates] == ["Play Again"]
+    assert found.best.center == near((283, 140))
+
+
+@pytest.mark.parametrize("right", range(330, 390, 6))
+def test_a_region_that_cuts_a_number_never_reads_a_shorter_one(right):
+    image, region = screen(("Gold: 1000000", 350, 100)), (240, 80, right, 120)
+    assert [line.text.replace(" ", "") for line in read_text(image, region)] == ["Gold:1000000"]
+
+
+def test_a_large_frame_gives_coordinates_at_its_own_size():
+    image = screen(("Continue", 2000, 1200), size=(2560, 1440), font_size=48)
+    assert locate_text(image, "Continue").best.center == near((2000, 1200))
+
+
+def test_lines_come_in_reading_order():
+    assert [line.text for line in read_text(MENU)] == ["Quick Play", "Play Again", "Play", "Gold: 100"]
+
+
+def test_a_miss_offers_the_nearest_text_first():
+    found = locate_text(MENU, "Gold: 10")
+    assert (found.candidates, found.seen[0]) == ([], "Gold: 100")
+    assert "'Gold: 100'" in found.hint
+
+
+def test_the_sample_of_a_miss_is_bounded():
+    image = screen(*((f"Item {n}", 110 + n % 3 * 200, 20 + n // 3 * 35) for n in range(30)), font_size=18)
+    assert len(locate_text(image, "Sword").seen) == 20
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3000, 2), (2, 3000), (640, 360)])
+def test_a_blank_image_of_any_shape_has_no_text(size):
+    assert "No text was read" in locate_text(screen(size=size), "Play").hint
+
+
+@pytest.mark.parametrize(
+    ("query", "region", "message"),
+    [
+        (" ", None, "empty"),
+        ("<b></b>", None, "empty"),
+        ("Играть", None, "cannot read 'Играть'"),
+        ("Play", (640, 0, 700, 50), "outside the 640x360 image"),
+        ("Play", (50, 50, 10, 10), "left < right"),
+        ("Play", (0, 0, math.inf, 10), "left < right"),
+    ],
+)
+def test_a_search_that_cannot_succeed_is_an_error_not_a_miss(query, region, message):
+    with pytest.raises(PlayproofError, match=message):
+        locate_text(MENU, query, region)
+
+
+def test_one_frame_is_read_once_for_many_queries_and_threads(sizes_read):
+    image = screen(("Only once", 200, 100))
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(lambda query: locate_text(image.copy(), query), ["Only", "once", "Only once"]))
+    assert all(each.best for each in found)
+    assert len(sizes_read) == 1
+
+
+def test_a_region_reads_only_its_surroundings(sizes_read):
+    assert locate_text(screen(("Small", 200, 100)), "Small", (140, 80, 260, 120)).best
+    assert sizes_read == [(184, 104)]
+
+
+def test_changed_pixels_are_read_again(tmp_path):
+    image, path = screen(), tmp_path / "frame.png"
+    for text in ("Gold: 100", "Gold: 50"):
+        image.paste(screen((text, 200, 100)))
+        image.save(path)
+        assert [line.text for source in (image, path) for line in read_text(source)] == [text, text]
+
+
+def test_importing_loads_nothing_heavy():
+    result = run_python(
+        "import sys, playproof.agent_tools.vision\n"
+        "print({'cv2', 'onnxruntime', 'rapidocr', 'numpy'} & set(sys.modules))"
+    )
+    assert result.stdout.strip() == "set()"
+
+
+def test_the_first_read_is_silent_and_offline():
+    result = run_python(
+        "import os, sys\n"
+        "network = {'socket.connect', 'socket.getaddrinfo'}\n"
+        "sys.addaudithook(lambda event, _: event in network and os._exit(3))\n"
+        "from PIL import Image\n"
+        "from playproof.agent_tools.vision import read_text\n"
+        "read_text(Image.new('RGB', (64, 64)))"
+    )
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
