@@ -1,0 +1,174 @@
+"""Set up Playproof in .venv and run it. Needs nothing but Python.
+
+demo [ARGS]    run the shipped suite on the sandbox game
+test [ARGS]    run the linters, the type checker and pytest with ARGS
+bench [ARGS]   measure the verify loop
+"""
+
+# Keep to syntax that Python 3.6 can parse, so that old versions get as far as the version check.
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"Playproof needs Python 3.11 or later, but {sys.executable} is {sys.version.split()[0]}.")
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+VENV = ROOT / ".venv"
+UV = "uv>=0.9,<1"
+
+# Debian package: the program or the path that shows it is installed, and the tests that need it.
+SYSTEM_PACKAGES = {
+    "xvfb": ("Xvfb", "all that open a window"),
+    "supertux": ("supertux2", "those on SuperTux"),
+    "openttd": ("openttd", "those on OpenTTD"),
+    "openttd-opengfx": ("/usr/share/games/openttd/baseset/opengfx", "those on OpenTTD"),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+    )
+    parser.add_argument("command", choices=["demo", "test", "bench"])
+    parser.add_argument("--python", default=sys.executable, help="a version such as 3.13, or a path")
+    options, arguments = parser.parse_known_args()
+
+    set_up(options.python, for_development=options.command != "demo")
+    if options.command == "demo":
+        return run(program("playproof"), "demo", *arguments)
+    if options.command == "bench":
+        return run(program("python"), "tests/benchmarks/loop.py", *arguments)
+    return test(arguments)
+
+
+def test(pytest_arguments: list[str]) -> int:
+    missing = install_system_packages()
+    checks = [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        *(
+            ["mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}"]
+            for platform in ("linux", "win32", "darwin")
+        ),
+        ["mypy", "--cache-dir", ".mypy_cache/linux", "--platform", "linux", "scripts", "examples"],
+        ["lint-imports"],
+        ["pytest", *pytest_arguments],
+    ]
+    failed = [check for check in checks if run(program(check[0]), *check[1:])]
+    for package in missing:
+        say(f"{package} is not installed. Tests skipped: {SYSTEM_PACKAGES[package][1]}.")
+    if missing:
+        say(f"On Debian or Ubuntu: sudo apt-get install {' '.join(missing)}")
+    for check in failed:
+        say(f"FAILED: {' '.join(check)}")
+    return 1 if failed else 0
+
+
+def set_up(python: str, *, for_development: bool) -> None:
+    uv = bootstrap_uv()
+    interpreter = find_python(uv, python)
+    identity = "import sys; print(sys.base_prefix, sys.version)"
+    if output(program("python"), "-c", identity) != output(interpreter, "-c", identity):
+        require(uv, "venv", "--quiet", "--clear", "--python", interpreter, VENV)
+    # `uv pip` neither reads nor writes a lock file. Reinstalling links in any new source files.
+    install = ["pip", "install", "--python", str(VENV), "--editable", ".", "--reinstall-package", "playproof"]
+    if for_development:
+        install += ["--exact", "--requirements", "pyproject.toml", "--all-extras", "--group", "dev"]
+    say("Installing into .venv. The first time takes a few minutes.")
+    require(uv, "--quiet", *install)
+
+
+def bootstrap_uv() -> Path:
+    uv = program("uv", TOOLS)
+    if not output(uv, "--version"):
+        require(
+            sys.executable,
+            "-m",
+            "venv",
+            "--clear",
+            TOOLS,
+            advice="On Debian or Ubuntu, install python3-venv.",
+        )
+        require(program("python", TOOLS), "-m", "pip", "install", "--quiet", UV)
+    return uv
+
+
+def find_python(uv: Path, wanted: str) -> str:
+    # uv sees only the versions that pyenv has switched on, so offer it the others by path.
+    versions = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv") / "versions"
+    in_pyenv = [path for path in versions.glob("*") if f"{path.name}.".startswith(f"{wanted}.")]
+    request = Path(wanted).absolute() if Path(wanted).exists() else wanted
+    for candidate in (request, *in_pyenv):
+        found = output(uv, "python", "find", "--system", "--no-project", candidate)
+        if found:
+            return found
+    sys.exit(f"Found no Python {wanted}. Install it, or give --python the path to one.")
+
+
+def install_system_packages() -> list[str]:
+    """Install the missing ones if that needs no asking. Returns those that are still missing."""
+    missing = missing_packages()
+    apt_get = unattended_apt_get() if missing else None
+    if apt_get:
+        run(*apt_get, "update")
+        run(*apt_get, "install", "--yes", "--no-install-recommends", *missing)
+    return missing_packages()
+
+
+def missing_packages() -> list[str]:
+    path = os.pathsep.join([*os.get_exec_path(), "/usr/games"])
+    return [
+        package
+        for package, (sign, _) in SYSTEM_PACKAGES.items()
+        if not (Path(sign).exists() if sign.startswith("/") else shutil.which(sign, path=path))
+    ]
+
+
+def unattended_apt_get() -> list[str] | None:
+    apt_get = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120"]
+    if sys.platform == "linux" and shutil.which("apt-get"):
+        if os.geteuid() == 0:
+            return apt_get
+        if os.environ.get("CI", "").lower() in {"true", "1"} and output("sudo", "-n", "echo", "allowed"):
+            return ["sudo", "-n", *apt_get]
+    return None
+
+
+def program(name: str, venv: Path = VENV) -> Path:
+    return venv / "Scripts" / f"{name}.exe" if os.name == "nt" else venv / "bin" / name
+
+
+def run(*command: str | Path) -> int:
+    say(" ".join([Path(command[0]).stem, *map(str, command[1:])]))
+    path = os.pathsep.join([str(program("python").parent), *os.get_exec_path()])
+    return subprocess.run(command, cwd=ROOT, env={**os.environ, "PATH": path}).returncode
+
+
+def require(*command: str | Path, advice: str = "") -> None:
+    if run(*command):
+        sys.exit(f"Set-up failed at the command above. {advice}".strip())
+
+
+def output(*command: str | Path) -> str:
+    """What a quick command prints; nothing if it fails or does not exist."""
+    try:
+        result = subprocess.run(command, cwd=ROOT, capture_output=True, timeout=60, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return os.fsdecode(result.stdout).strip()
+
+
+def say(message: str) -> None:
+    print(f"==> {message}", file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)
