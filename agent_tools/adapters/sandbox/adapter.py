@@ -1,0 +1,274 @@
+"""The sandbox as an adapter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from threading import RLock
+from typing import Any
+
+from playproof.agent_tools.adapters.base import Adapter, Trap
+from playproof.agent_tools.adapters.commands import command, run_command
+from playproof.agent_tools.adapters.sandbox import castle, rules
+from playproof.agent_tools.adapters.sandbox.aiming import point_of, take_aim
+from playproof.agent_tools.adapters.sandbox.faults import FaultSpec, InexactRestore, parse_fault
+from playproof.agent_tools.adapters.sandbox.gestures import script_for
+from playproof.agent_tools.adapters.sandbox.ledger import Cause
+from playproof.agent_tools.adapters.sandbox.render import render
+from playproof.agent_tools.adapters.sandbox.state import FPS, SCENES, SIZE, VALUES, as_json, frames
+from playproof.agent_tools.adapters.sandbox.transport import Transport
+from playproof.agent_tools.adapters.sandbox.world import Snapshot, World
+from playproof.graphs.actions import INPUT_KINDS, Command, Gamepad, Key, Move
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.observations import Capabilities, Observation, Request
+
+_PAUSE = Trap("paused", "The game is paused, though it says that it is playing.")
+_MAX_TIME_SCALE = 100
+
+
+class Sandbox(Adapter):
+    """The embedded game. `world`, `inject` and `heal` are for tests and graders, not for agents."""
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        ui_list: bool = True,
+        receipts: bool = True,
+        faults: Sequence[FaultSpec] = (),
+        scene: str = "Menu",
+    ) -> None:
+        if isinstance(faults, str) or not isinstance(faults, Sequence):
+            raise PlayproofError(f"`faults` is a list, such as [{faults!r}].")
+        self.capabilities = Capabilities(
+            inputs=INPUT_KINDS - {"play", "compile"},
+            ui=ui_list,
+            aims=ui_list,
+            state=True,
+            capture=True,
+            logs=True,
+            time=True,
+            receipts=receipts,
+            restore="exact",
+            harmless_restore=True,
+            concurrent=True,
+        )
+        self.world = World(seed)
+        self._lock = RLock()
+        self._transport = Transport()
+        self._frozen = False
+        self._receipts: dict[str, Receipt] = {}
+        self._saves: dict[str, Snapshot] = {}
+        self._save_numbers = count(1)
+        self.load_scene(scene)
+        for fault in faults:
+            self.inject(fault)
+
+    def inject(self, fault: FaultSpec) -> None:
+        """Switch a fault on. Its timers count from now."""
+        parsed = parse_fault(fault)
+        with self._lock:
+            self._transport.inject(parsed)
+            self.world.inject(parsed)
+            if isinstance(parsed, InexactRestore):
+                self.capabilities = replace(self.capabilities, restore="inexact")
+
+    def heal(self) -> None:
+        """Switch every fault off."""
+        with self._lock:
+            self._transport = Transport()
+            self.world.heal()
+            self.capabilities = replace(self.capabilities, restore="exact")
+
+    def observe(self, request: Request) -> Observation:
+        with self._lock:
+            world, state = self.world, self.world.state
+            values, unreadable = {}, {}
+            for path in request.values:
+                if path in VALUES:
+                    values[path] = as_json(getattr(state, VALUES[path]))
+                else:
+                    unreadable[path] = f"The sandbox has no value {path!r}. {suggest(path, VALUES)}"
+            return Observation(
+                state="stalled" if self._frozen else "playing",
+                reason="The game was frozen on request. Unfreeze it to go on." if self._frozen else "",
+                frame=state.frame,
+                time=state.frame / FPS,
+                size=SIZE,
+                scene=state.scene,
+                controls=world.screen.controls if request.ui and self.capabilities.ui else None,
+                values=values,
+                unreadable=unreadable,
+                image=render(state) if request.image else None,
+                logs=() if request.logs_after is None else world.logs[max(request.logs_after, 0) :],
+                last_log=len(world.logs),
+            )
+
+    def send(self, input: Input) -> Receipt | None:
+        with self._lock:
+            try:
+                receipt = self._deliver(input)
+            except PlayproofError as refusal:
+                receipt = Receipt("refused", str(refusal))
+            arrived = receipt.outcome in ("delivered", "missed")
+            # An id that once arrived must never be reported as safe to send again.
+            if arrived or input.id not in self._receipts:
+                self._receipts[input.id] = receipt
+            if arrived and not isinstance(input.action, Move) and self._transport.loses_reply():
+                raise ConnectionError("The game did not reply.")
+            answers = receipt.outcome == "refused" or (arrived and isinstance(input.action, Command))
+            return receipt if self.capabilities.receipts or answers else None
+
+    def receipt(self, input_id: str) -> Receipt:
+        if not self.capabilities.receipts:
+            return super().receipt(input_id)
+        with self._lock:
+            return self._receipts.get(input_id) or Receipt("dropped", "The game never saw this input.")
+
+    def wait(self, seconds: float) -> None:
+        with self._lock:
+            if not self._frozen:
+                self._run_frames(frames(seconds))
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "title": "Moonlit Keep",
+            "seed": self.world.seed,
+            "scenes": list(SCENES),
+            "values": list(VALUES),
+        }
+
+    def traps(self) -> list[Trap]:
+        return [_PAUSE] if self._transport.trapped else []
+
+    def repair(self) -> list[Trap]:
+        with self._lock:
+            traps = self.traps()
+            self._transport.repaired = self._transport.repairable_pause
+            return traps
+
+    def undo_repairs(self) -> list[Trap]:
+        with self._lock:
+            repaired, self._transport.repaired = self._transport.repaired, False
+            return [_PAUSE] if repaired else []
+
+    def save(self) -> str:
+        with self._lock:
+            token = f"save-{next(self._save_numbers)}"
+            self._saves[token] = self.world.save()
+            return token
+
+    def restore(self, token: str) -> None:
+        with self._lock:
+            if token not in self._saves:
+                raise PlayproofError(
+                    f"No saved state {token!r}. Use a token from `save` that is not discarded."
+                )
+            self.world.restore(self._saves[token])
+
+    def discard(self, token: str) -> None:
+        with self._lock:
+            self._saves.pop(token, None)
+
+    def freeze(self, frozen: bool) -> None:
+        with self._lock:
+            self._frozen = frozen
+
+    def step_frames(self, count: int) -> None:
+        with self._lock:
+            self._frozen = True
+            self._run_frames(count)
+
+    def set_time_scale(self, scale: float) -> None:
+        if not 0 <= scale <= _MAX_TIME_SCALE:
+            raise PlayproofError(f"The time scale must be from 0 to {_MAX_TIME_SCALE}, not {scale}.")
+        with self._lock:
+            self.world.time_scale = scale
+
+    @command
+    def give_gold(self, amount: int) -> int:
+        """Give the player gold, or take it with a negative amount. Returns the new total."""
+        state = self.world.state
+        if state.gold + amount < 0:
+            raise PlayproofError(f"The player has only {state.gold} gold to take.")
+        state.gold += amount
+        return state.gold
+
+    @command
+    def teleport(self, x: float, y: float) -> dict[str, float]:
+        """Move the player within the castle. Returns the position, which the walls may limit."""
+        if self.world.state.scene != "Castle":
+            raise PlayproofError("The player is not in the castle. Load the scene 'Castle' first.")
+        castle.place(self.world, x, y)
+        return {"x": self.world.state.x, "y": self.world.state.y}
+
+    @command
+    def load_scene(self, name: str) -> str:
+        """Go straight to a scene: Menu, Settings, Shop, Castle or Results."""
+        if name not in SCENES:
+            raise PlayproofError(f"The sandbox has no scene {name!r}. {suggest(name, SCENES)}")
+        rules.load(self.world, name)
+        return name
+
+    def _deliver(self, input: Input) -> Receipt:
+        world, screen = self.world, self.world.screen
+        input = take_aim(input, screen, ui_list=self.capabilities.ui)
+        action = input.action
+        script = () if isinstance(action, Command) else script_for(input, screen)
+        widget = screen.at(point_of(input.aims[0])) if input.aims else None
+        hit = widget.label if widget else None
+        counts = not isinstance(action, Move)
+        if self._transport.stopped or (counts and self._transport.drops({hit, *_names_in(input)})):
+            return Receipt("dropped", "The input did not reach the game.")
+        if isinstance(action, Command):
+            return self._call(input.id, action)
+        self._arrive(input.id, action.kind, hit)
+        state = world.state
+        # A freeze may have left the end of an earlier input unplayed.
+        while state.script_at < len(state.script):
+            world.tick()
+        state.script, state.script_at, state.script_cause = script, 0, Cause("input", input.id)
+        world.intercepted_by = None
+        while state.script_at < len(script) and not self._transport.stopped:
+            self._run_frames(1)
+        if world.intercepted_by and input.aims and input.aims[0].control:
+            return Receipt("missed", f"It ended on {world.intercepted_by!r}.", hit=world.intercepted_by)
+        return Receipt("delivered", hit=world.intercepted_by or hit)
+
+    def _call(self, input_id: str, call: Command) -> Receipt:
+        names = [offered.name for offered in self.commands()]
+        if call.name not in names:
+            raise PlayproofError(f"The sandbox has no command {call.name!r}. {suggest(call.name, names)}")
+        receipt = Receipt()
+
+        def perform(_: World) -> None:
+            nonlocal receipt
+            receipt = run_command(self, call)
+            if receipt.outcome == "delivered":
+                self._arrive(input_id, call.kind, call.name)
+
+        self.world.run(perform, Cause("input", input_id))
+        return receipt
+
+    def _arrive(self, input_id: str, kind: str, hit: str | None) -> None:
+        self.world.ledger.add(self.world.entry(kind="delivery", input_id=input_id, action=kind, hit=hit))
+        if kind != Move.kind:
+            self._transport.input_arrived()
+
+    def _run_frames(self, count: int) -> None:
+        for _ in range(count):
+            if self._transport.lets_frame_run():
+                self.world.tick()
+
+
+def _names_in(input: Input) -> list[str]:
+    """What a fault's `control` may call this input, besides the label that it hits."""
+    names = []
+    for part in input.parts():
+        names.append(part.action.kind)
+        if isinstance(part.action, Key):
+            names += part.action.keys
+        elif isinstance(pad := part.action, Gamepad):
+            names += [stick for stick in ("left_stick", "right_stick") if getattr(pad, stick)]
+            names += [pad.button] if pad.button else []
+    return names

@@ -1,0 +1,308 @@
+"""The ways in which the game can mislead. Each overrides a hook or two; the rules know none of them."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from playproof.agent_tools.adapters.sandbox import bindings, castle, rules
+from playproof.agent_tools.adapters.sandbox.state import EVERY_CONTROL, FPS, Effect, State, frames
+from playproof.agent_tools.adapters.sandbox.world import Trigger, World
+from playproof.graphs.actions import GamepadButton
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.keys import NAMED_KEYS, parse_keys
+from playproof.graphs.schema import Schema, Seconds, Words, explain
+
+FaultSpec = str | Mapping[str, Any]
+"""A fault's name, or `{name: {parameter: value}}`."""
+
+_LABELS = {label.lower(): label for label in rules.HANDLERS}
+_OTHER_INPUTS = (*get_args(GamepadButton), "look", "scroll")
+
+
+def _on_screen(name: str) -> str:
+    if name.lower() not in _LABELS:
+        raise ValueError(f"no control is called {name!r}. {suggest(name, rules.HANDLERS)}")
+    return _LABELS[name.lower()]
+
+
+def _control_or_key(name: str) -> str:
+    if name.lower() in _LABELS or name.lower() in _OTHER_INPUTS:
+        return _LABELS.get(name.lower(), name.lower())
+    try:
+        (key,) = parse_keys(name)
+    except ValueError:
+        hint = suggest(name, (*rules.HANDLERS, *NAMED_KEYS))
+        raise ValueError(f"no control or key is called {name!r}. {hint}") from None
+    return key
+
+
+def _handler_of(name: str) -> Effect:
+    return rules.HANDLERS.get(name) or partial(bindings.press, key=name, frames=frames(0.5))
+
+
+Label = Annotated[str, AfterValidator(_on_screen)]
+ControlOrKey = Annotated[str, AfterValidator(_control_or_key)]
+Span = Annotated[Seconds, Field(gt=0)]
+Times = Annotated[int, Field(ge=1, strict=True)]
+
+
+class Fault(Schema):
+    def start(self, world: World) -> None:
+        """It was switched on."""
+
+    def spawned(self, world: World) -> None:
+        """The player entered the castle."""
+
+    def handle(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        """A control or key was used."""
+        handler(world)
+
+    def keep_running(self, present: State, restored: State) -> bool:
+        """Carry the faults' timers through a restore, and say so."""
+        return False
+
+
+class _OnControl(Fault):
+    shorthand = "control"
+
+    control: ControlOrKey | None = None
+
+    def handle(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        if self.control in (None, trigger.name):
+            self.instead(world, trigger, handler)
+        else:
+            handler(world)
+
+    def instead(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        """What happens in place of the handler: by default, nothing."""
+
+
+class DeadButton(_OnControl):
+    pass
+
+
+class LateEffect(_OnControl):
+    seconds: Span = 1.0
+
+    def instead(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        # Input runs before its frame's tick of the clock, which must not count towards the delay.
+        world.after(self.seconds + 1 / FPS, handler, self)
+
+
+class WrongHandler(_OnControl):
+    control: ControlOrKey | None = "Shop"
+    runs: ControlOrKey = "Settings"
+
+    def instead(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        _handler_of(self.runs)(world)
+
+
+class HandlerException(_OnControl):
+    after_effect: bool = False
+
+    def instead(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        if self.after_effect:
+            handler(world)
+        method = "On" + re.sub(r"\W", "", trigger.name.title())
+        stack = f"Handlers.{method} () (at Handlers.cs:42)\nEventSystem.Update () (at EventSystem.cs:118)"
+        world.log(f"NullReferenceException in the handler of {trigger.name}", "exception", stack)
+
+
+class InvisibleCover(Fault):
+    shorthand = "control"
+
+    control: Label | None = None
+
+    def start(self, world: World) -> None:
+        world.rig(covered=(*world.state.trickery.covered, self.control or EVERY_CONTROL))
+
+
+class Disabled(Fault):
+    shorthand = "control"
+
+    control: Label | None = None
+
+    def start(self, world: World) -> None:
+        world.rig(disabled=(*world.state.trickery.disabled, self.control or EVERY_CONTROL))
+
+
+class OneOffTimer(Fault):
+    shorthand = "control"
+
+    control: ControlOrKey = "Shop"
+    after: Seconds = 0.3
+
+    def start(self, world: World) -> None:
+        world.after(self.after, _handler_of(self.control), self, "timer")
+
+
+class Blinking(Fault):
+    text: Annotated[Words, Field(max_length=40)] = "Ready"
+    period: Span = 0.6
+
+    def start(self, world: World) -> None:
+        world.after(self.period / 2, self._blink, self, "blinking")
+
+    def _blink(self, world: World) -> None:
+        world.rig(badges=tuple(sorted({*world.state.trickery.badges} ^ {self.text})))
+        self.start(world)
+
+
+class Drift(Fault):
+    speed: float = 0.6
+    seconds: Span = 5
+
+    def start(self, world: World) -> None:
+        if world.state.scene == "Castle":
+            self.spawned(world)
+
+    def spawned(self, world: World) -> None:
+        world.cancel(self)
+        self._keep_sliding(world, frames(self.seconds))
+
+    def _keep_sliding(self, world: World, frames_left: int) -> None:
+        if frames_left:
+            world.after(
+                1 / FPS, partial(self._slide, frames_left=frames_left), self, "drift", continuous=True
+            )
+
+    def _slide(self, world: World, frames_left: int) -> None:
+        if world.state.scene == "Castle":
+            castle.place(world, world.state.x, world.state.y + self.speed / FPS)
+            self._keep_sliding(world, frames_left - 1)
+
+
+class AnyKey(Fault):
+    def start(self, world: World) -> None:
+        world.rig(any_key=True)
+
+    def handle(self, world: World, trigger: Trigger, handler: Effect) -> None:
+        (rules.start_game if trigger.is_key and world.state.scene == "Menu" else handler)(world)
+
+
+class PassiveIncome(Fault):
+    amount: int = 1
+    every: Span = 0.1
+
+    def start(self, world: World) -> None:
+        world.after(self.every, self._pay, self, "income", continuous=True)
+
+    def _pay(self, world: World) -> None:
+        world.state.gold += self.amount
+        self.start(world)
+
+
+class FadingToast(Fault):
+    seconds: Span = 0.05
+
+    def start(self, world: World) -> None:
+        world.rig(toast_seconds=self.seconds)
+
+
+class ExpiringPrompt(Fault):
+    seconds: Span = 0.4
+
+    def start(self, world: World) -> None:
+        world.rig(prompt=True)
+        world.after(self.seconds, lambda world: world.rig(prompt=False), self, "expiry")
+
+
+class SlowLoad(Fault):
+    seconds: Span = 8
+
+    def start(self, world: World) -> None:
+        world.rig(load_seconds=self.seconds)
+
+
+class Popup(Fault):
+    after: Seconds | None = None
+    every: Span | None = None
+    """The mean gap. It is 5 s when neither is given."""
+
+    def start(self, world: World) -> None:
+        if self.after is None:
+            self._come_back(world)
+        elif self.after:
+            world.after(self.after, self._show, self, "popup")
+        else:
+            self._show(world)
+
+    def _show(self, world: World) -> None:
+        world.rig(popup=True)
+        if self.every or self.after is None:
+            self._come_back(world)
+
+    def _come_back(self, world: World) -> None:
+        world.after(world.random().expovariate(1 / (self.every or 5)), self._show, self, "popup")
+
+
+class InexactRestore(Fault):
+    def keep_running(self, present: State, restored: State) -> bool:
+        for field in ("frame", "clock", "draws", "trickery"):
+            setattr(restored, field, getattr(present, field))
+        # A restored toast or loading screen needs its own timer, or it would stay for ever.
+        timers = [timer for timer in restored.timers if isinstance(timer.owner, str)]
+        timers += [timer for timer in present.timers if not isinstance(timer.owner, str)]
+        restored.timers = tuple(sorted(timers, key=lambda timer: timer.due))
+        return True
+
+
+# The next four are settings only. `Transport` acts on them, outside what a restore rewinds.
+
+
+class SilentPause(Fault):
+    repairable: bool = False
+
+
+class DroppedInput(Fault):
+    times: Times = 1
+    control: ControlOrKey | None = None
+
+
+class LostReply(Fault):
+    times: Times = 1
+
+
+class Freeze(Fault):
+    after_input: Seconds = 0.0
+    seconds: Span | None = None
+
+
+FAULTS: dict[str, type[Fault]] = {
+    "any_key": AnyKey,
+    "blinking": Blinking,
+    "dead_button": DeadButton,
+    "disabled": Disabled,
+    "drift": Drift,
+    "dropped_input": DroppedInput,
+    "exception": HandlerException,
+    "expiring_prompt": ExpiringPrompt,
+    "fading_toast": FadingToast,
+    "freeze": Freeze,
+    "inexact_restore": InexactRestore,
+    "invisible_cover": InvisibleCover,
+    "late_effect": LateEffect,
+    "lost_reply": LostReply,
+    "passive_income": PassiveIncome,
+    "popup": Popup,
+    "silent_pause": SilentPause,
+    "slow_load": SlowLoad,
+    "timer": OneOffTimer,
+    "wrong_handler": WrongHandler,
+}
+
+
+def parse_fault(spec: FaultSpec) -> Fault:
+    entry = {spec: None} if isinstance(spec, str) else spec
+    if not isinstance(entry, Mapping) or len(entry) != 1:
+        raise PlayproofError(f"A fault is a name or {{name: {{parameter: value}}}}, not {spec!r}.")
+    ((name, parameters),) = entry.items()
+    if name not in FAULTS:
+        raise PlayproofError(f"The sandbox has no fault {name!r}. {suggest(str(name), FAULTS)}")
+    try:
+        return FAULTS[name].model_validate({} if parameters is None else parameters)
+    except ValidationError as error:
+        raise PlayproofError(f"Fault {name}: {explain(error)}") from None

@@ -1,0 +1,171 @@
+"""Turns an input into a script: what the mouse, keyboard or gamepad does in each frame."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from playproof.agent_tools.adapters.sandbox import bindings, castle, rules
+from playproof.agent_tools.adapters.sandbox.aiming import point_of
+from playproof.agent_tools.adapters.sandbox.screens import POPUP, SHOP_LIST, Screen, Widget
+from playproof.agent_tools.adapters.sandbox.state import FPS, Effect, frames
+from playproof.agent_tools.adapters.sandbox.world import Trigger, World
+from playproof.graphs.actions import Click, Drag, Gamepad, Key, Look, Move, Scroll, Set, Type, Wait
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Point, inside
+from playproof.graphs.inputs import Input
+
+Script = Iterator[Effect | None]
+_DEGREES_PER_PIXEL = 0.2
+_STICK_DEGREES_PER_SECOND = 120
+
+
+def script_for(input: Input, screen: Screen) -> tuple[Effect | None, ...]:
+    """Raises `PlayproofError` for an input that the game cannot take."""
+    return tuple(effect for part in input.parts() for effect in _gesture(part, screen))
+
+
+def _gesture(part: Input, screen: Screen) -> Script:  # noqa: C901
+    points = [point_of(aim) for aim in part.aims]
+    match action := part.action:
+        case Click():
+            for _ in range(action.count):
+                yield from _stroke(points[0], points[0], action.hold, action.button)
+        case Drag():
+            yield from _stroke(points[0], points[1], action.seconds, action.button)
+        case Move():
+            yield partial(rules.assign, field="pointer", value=points[0])
+        case Scroll():
+            yield partial(_scroll, rows=action.down, point=next(iter(points), None))
+        case Set():
+            yield _setting(screen.at(points[0]), action.to)
+        case Type():
+            yield from _typing(action, points)
+        case Look():
+            count = _held(action.seconds)
+            turn = partial(castle.steer, frames=count, turn=action.by[0] * _DEGREES_PER_PIXEL / count)
+            yield from _holding([(Trigger("look"), turn)], count)
+        case Key():
+            yield from _keys(action.keys, _held(action.hold))
+        case Gamepad():
+            yield from _gamepad(action)
+        case Wait():
+            yield from [None] * frames(action.seconds)
+        case _:
+            raise PlayproofError(f"The sandbox takes no `{action.kind}` input.")
+
+
+def _held(seconds: float) -> int:
+    return max(1, frames(seconds))
+
+
+def _stroke(start: Point, end: Point, seconds: float, button: str) -> Script:
+    yield partial(_press, point=start)
+    yield from [None] * (_held(seconds) - 1)
+    yield partial(_release, point=end, button=button)
+
+
+def _press(world: World, point: Point) -> None:
+    widget = world.screen.at(point)
+    world.state.pointer = point
+    world.state.pressed = widget.path if widget else None
+
+
+def _release(world: World, point: Point, button: str) -> None:
+    state = world.state
+    widget = world.screen.at(state.pointer)
+    pressed, state.pressed, state.pointer = state.pressed, None, point
+    if (widget.path if widget else None) != pressed:
+        world.intercepted_by = widget.label if widget else "the background"
+        return
+    if button != "left":
+        return
+    if widget is None or widget.kind != "field":
+        state.typing = False
+    if widget and widget.usable and widget.enabled and (widget.kind == "slider" or inside(point, widget.box)):
+        world.trigger(Trigger(widget.label), _handler(widget, point))
+
+
+def _handler(widget: Widget, point: Point) -> Effect:
+    if widget.kind == "slider":
+        share = (point[0] - widget.box[0]) / (widget.box[2] - widget.box[0])
+        return partial(rules.assign, field="volume", value=round(min(max(share, 0.0), 1.0), 2))
+    if widget.text == "Details":
+        return partial(rules.show_details, item=widget.item)
+    return rules.HANDLERS[widget.label]
+
+
+def _scroll(world: World, rows: int, point: Point | None) -> None:
+    state = world.state
+    state.pointer = point or state.pointer
+    # With no target the wheel goes to the only list there is, wherever the pointer rests.
+    if state.scene == "Shop" and (point is None or inside(point, SHOP_LIST)):
+        _use(world, [(Trigger("scroll"), partial(rules.scroll, rows=rows))])
+
+
+def _setting(widget: Widget | None, value: object) -> Effect:
+    if widget and widget.kind == "cover":
+        raise PlayproofError(f"The control is covered by {widget.label!r}.")
+    if widget and not widget.enabled:
+        raise PlayproofError(f"{widget.label!r} is disabled.")
+    if widget is None or widget.kind == "button":
+        raise PlayproofError("`set` needs a toggle, slider or text field. Use `click` for a button.")
+    match widget.kind, value:
+        case "toggle", bool():
+            handler = partial(rules.assign, field="music", value=value)
+        case "slider", int(share) | float(share) if 0 <= share <= 1 and not isinstance(share, bool):
+            handler = partial(rules.assign, field="volume", value=float(share))
+        case "field", str():
+            handler = partial(rules.assign, field="name", value=value)
+        case _:
+            takes = {"toggle": "true or false", "slider": "a number from 0 to 1", "field": "text"}
+            raise PlayproofError(f"{widget.label!r} takes {takes[widget.kind]}.")
+    return partial(_use, uses=[(Trigger(widget.label), handler)])
+
+
+def _typing(action: Type, points: list[Point]) -> Script:
+    for point in points:
+        yield from _stroke(point, point, 0, "left")
+    for number, line in enumerate((action.text or "").split("\n")):
+        if number:
+            yield from _keys(("enter",), 1)
+        if line:
+            yield from _holding(
+                [(Trigger("Hero name", is_key=True), partial(rules.write, text=line))], len(line)
+            )
+    if action.submit:
+        yield from _keys(("enter",), 1)
+
+
+def _keys(chord: tuple[str, ...], count: int) -> Script:
+    return _holding([_key(key, count, chord) for key in chord], count)
+
+
+def _key(key: str, count: int, chord: tuple[str, ...] = ()) -> tuple[Trigger, Effect]:
+    return Trigger(key, is_key=True), partial(bindings.press, key=key, frames=count, chord=chord)
+
+
+def _gamepad(action: Gamepad) -> Script:
+    count = _held(action.hold)
+    uses = [_key(action.button, count)] if action.button else []
+    if action.left_stick:
+        right, forward = action.left_stick
+        uses.append(
+            (Trigger("left_stick"), partial(castle.steer, frames=count, right=right, forward=forward))
+        )
+    if action.right_stick:
+        turn = action.right_stick[0] * _STICK_DEGREES_PER_SECOND / FPS
+        uses.append((Trigger("right_stick"), partial(castle.steer, frames=count, turn=turn)))
+    return _holding(uses, count)
+
+
+def _holding(uses: list[tuple[Trigger, Effect]], count: int) -> Script:
+    """Down in one frame, and up `count` frames later."""
+    yield partial(_use, uses=uses)
+    yield from [None] * count
+
+
+def _use(world: World, uses: list[tuple[Trigger, Effect]]) -> None:
+    if world.state.trickery.popup:
+        world.intercepted_by = POPUP
+        return
+    for trigger, handler in uses:
+        world.trigger(trigger, handler)

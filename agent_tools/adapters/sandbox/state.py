@@ -1,0 +1,121 @@
+"""Everything that a save holds. Each field is immutable, so a shallow copy is a snapshot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from playproof.agent_tools.adapters.sandbox.ledger import Cause
+from playproof.graphs.geometry import Point
+
+if TYPE_CHECKING:
+    from playproof.agent_tools.adapters.sandbox.world import World
+
+FPS = 60
+SIZE = (1280, 720)
+SCENES = ("Menu", "Settings", "Shop", "Castle", "Results")
+EVERY_CONTROL = "*"
+
+Effect = Callable[["World"], None]
+
+
+def frames(seconds: float) -> int:
+    """Any time at all takes a frame."""
+    return max(1, round(seconds * FPS)) if seconds > 0 else 0
+
+
+class Timer(NamedTuple):
+    due: float
+    effect: Effect
+    cause: Cause
+    owner: object
+    """The name of a timer of the game's own, or the fault that set it."""
+    continuous: bool
+
+
+class Motion(NamedTuple):
+    """A held key, stick or mouse movement, by how much it moves the player in each frame."""
+
+    frames_left: int
+    cause: Cause
+    right: float
+    forward: float
+    turn: float
+
+
+class Trickery(NamedTuple):
+    """The knobs that faults turn. The defaults make a healthy game."""
+
+    toast_seconds: float = 1.5
+    load_seconds: float = 0
+    any_key: bool = False
+    popup: bool = False
+    prompt: bool = False
+    badges: tuple[str, ...] = ()
+    disabled: tuple[str, ...] = ()
+    covered: tuple[str, ...] = ()
+
+
+@dataclass
+class State:
+    frame: int = 0
+    clock: float = 0
+    """Frames at the time scale. Timers run on it."""
+    timers: tuple[Timer, ...] = ()
+    """Soonest first."""
+    draws: int = 0
+    """How many random numbers were drawn, which with the seed decides the next."""
+    trickery: Trickery = Trickery()  # noqa: RUF009
+
+    script: tuple[Effect | None, ...] = ()
+    """What the latest input does in each of its frames."""
+    script_at: int = 0
+    script_cause: Cause = Cause("input")  # noqa: RUF009
+    pointer: Point = (1254, 686)
+    pressed: str | None = None
+
+    scene: str = "Menu"
+    toast: str = ""
+    hint: bool = False
+
+    music: bool = True
+    volume: float = 0.5
+    name: str = ""
+    typing: bool = False
+
+    gold: int = 100
+    inventory: tuple[str, ...] = ()
+    selected: str = "Sword"
+    details: str = ""
+    scroll: int = 0
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+    motions: tuple[Motion, ...] = ()
+    jumps: int = 0
+    score: int = 0
+    coins: tuple[Point, ...] = ()
+    door_open: bool = False
+
+
+VALUES = {
+    "scene": "scene",
+    "player.gold": "gold",
+    "player.inventory": "inventory",
+    "player.jumps": "jumps",
+    "player.name": "name",
+    "player.x": "x",
+    "player.y": "y",
+    "player.yaw": "yaw",
+    "settings.music": "music",
+    "settings.volume": "volume",
+    "shop.selected": "selected",
+    "shop.scroll": "scroll",
+    "castle.door_open": "door_open",
+    "score": "score",
+}
+"""The field behind each value path."""
+
+
+def as_json(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value

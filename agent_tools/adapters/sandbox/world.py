@@ -1,0 +1,167 @@
+"""The engine: frames, timers, randomness and the log, with each change traced to its cause."""
+
+from bisect import insort
+from copy import copy
+from functools import partial
+from operator import attrgetter
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from playproof.agent_tools.adapters.sandbox import castle
+from playproof.agent_tools.adapters.sandbox.ledger import Cause, Entry, Ledger, Timeline
+from playproof.agent_tools.adapters.sandbox.screens import Screen, screen_of
+from playproof.agent_tools.adapters.sandbox.state import (
+    FPS,
+    VALUES,
+    Effect,
+    State,
+    Timer,
+    Trickery,
+    as_json,
+    frames,
+)
+from playproof.graphs.observations import LogEntry, LogLevel
+
+if TYPE_CHECKING:
+    from playproof.agent_tools.adapters.sandbox.faults import Fault
+
+_values_of = attrgetter(*VALUES.values())
+
+
+class Trigger(NamedTuple):
+    """A control or key that was used."""
+
+    name: str
+    is_key: bool = False
+
+
+class Snapshot(NamedTuple):
+    state: State
+    faults: tuple["Fault", ...]
+    timeline: Timeline
+
+
+class World:
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.state = State()
+        self.ledger = Ledger()
+        self.logs: list[LogEntry] = []
+        self.faults: tuple[Fault, ...] = ()
+        self.time_scale = 1.0
+        self.cause = Cause("start")
+        """Why the effect that is running runs."""
+        self.intercepted_by: str | None = None
+        """What came between the latest input and its control after the input began."""
+
+    @property
+    def screen(self) -> Screen:
+        return screen_of(self.state)
+
+    def tick(self) -> None:
+        state = self.state
+        state.frame += 1
+        # Input goes first, so that it meets the very screen that it was aimed at.
+        if state.script_at < len(state.script):
+            state.script_at += 1
+            if effect := state.script[state.script_at - 1]:
+                self.run(effect, state.script_cause)
+        if state.motions:
+            castle.move(self)
+        now = state.clock + self.time_scale
+        while state.timers and state.timers[0].due <= now:
+            timer, state.timers = state.timers[0], state.timers[1:]
+            state.clock = max(state.clock, timer.due)  # A repeating timer keeps its pace at any time scale.
+            self.run(timer.effect, timer.cause, continuous=timer.continuous)
+        state.clock = now
+
+    def run(self, effect: Effect, cause: Cause, *, continuous: bool = False) -> None:
+        """Every change to the game goes through here, so the ledger misses none."""
+        values, screen = _values_of(self.state), self.screen
+        self.cause = cause
+        effect(self)
+        for path, before, after in zip(VALUES, values, _values_of(self.state), strict=True):
+            if before != after:
+                self._record(path, before, after, continuous)
+        if (shown := self.screen) is not screen:
+            for text in sorted(screen.texts ^ shown.texts):
+                self._record(f"text:{text}", text in screen.texts, text in shown.texts, continuous=False)
+
+    def trigger(self, trigger: Trigger, handler: Effect) -> None:
+        """Run the handler of a control or key, or what the faults make of it."""
+        for fault in self.faults:
+            handler = partial(fault.handle, trigger=trigger, handler=handler)
+        handler(self)
+
+    def after(
+        self, seconds: float, effect: Effect, owner: object, cause: str = "", *, continuous: bool = False
+    ) -> None:
+        """Run an effect later. Without a cause of its own, it has the present one."""
+        why = Cause(cause) if cause else self.cause
+        timers = list(self.state.timers)
+        timer = Timer(self.state.clock + frames(seconds), effect, why, owner, continuous)
+        insort(timers, timer, key=attrgetter("due"))
+        self.state.timers = tuple(timers)
+
+    def cancel(self, owner: object) -> None:
+        self.state.timers = tuple(timer for timer in self.state.timers if timer.owner is not owner)
+
+    def random(self) -> Random:
+        self.state.draws += 1
+        return Random(f"{self.seed}/{self.state.draws}")
+
+    def log(self, message: str, level: LogLevel = "info", stack: str = "") -> None:
+        self.logs.append(LogEntry(len(self.logs) + 1, level, message, stack))
+
+    def rig(self, **knobs: Any) -> None:
+        self.state.trickery = self.state.trickery._replace(**knobs)
+
+    def entry(self, **fields: Any) -> Entry:
+        return Entry(frame=self.state.frame, time=self.state.frame / FPS, **fields)
+
+    def inject(self, fault: "Fault") -> None:
+        self.faults += (fault,)
+        self.run(fault.start, Cause("fault"))
+
+    def heal(self) -> None:
+        self.faults = ()
+        self.run(_clear_trickery, Cause("heal"))
+
+    def save(self) -> Snapshot:
+        return Snapshot(copy(self.state), self.faults, self.ledger.mark())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        restored = copy(snapshot.state)
+        self.ledger.rewind(snapshot.timeline, self.entry(kind="restore"))
+        faults = self.faults
+        kept = [fault.keep_running(self.state, restored) for fault in faults]
+        self.state = restored
+        if any(kept):
+            return
+        # Which faults are on is no part of a save, so catch up with what was switched since.
+        self.faults = snapshot.faults
+        if list(map(id, snapshot.faults)) != list(map(id, faults[: len(snapshot.faults)])):
+            self.heal()
+        for fault in faults[len(self.faults) :]:
+            self.inject(fault)
+
+    def _record(self, what: str, before: Any, after: Any, continuous: bool) -> None:
+        is_number = type(after) in (int, float)
+        entry = self.entry(
+            kind="change",
+            what=what,
+            before=as_json(before),
+            after=as_json(after),
+            amount=round(after - before, 6) if is_number else None,
+            cause=self.cause.name,
+            input_id=self.cause.input_id,
+        )
+        if continuous and is_number:
+            self.ledger.extend_run(entry)
+        else:
+            self.ledger.add(entry)
+
+
+def _clear_trickery(world: World) -> None:
+    world.state.trickery = Trickery()
+    world.state.timers = tuple(timer for timer in world.state.timers if isinstance(timer.owner, str))
