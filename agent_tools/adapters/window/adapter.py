@@ -1,0 +1,125 @@
+"""What `window:` and `launch:` share: seeing one window, and sending it input."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from playproof.agent_tools.adapters.base import Adapter, Trap
+from playproof.agent_tools.adapters.window.desktop import Desktop, RefusedError, Window
+from playproof.agent_tools.adapters.window.hands import Hands, give_focus
+from playproof.agent_tools.adapters.window.liveness import is_suspended
+from playproof.agent_tools.adapters.window.view import View
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.observations import Observation, Request, RunState
+
+_CAPTURE_ATTEMPTS = 3
+_UNFOCUSED = Trap("unfocused", "The game's window lacks the focus; many games then pause or ignore input.")
+_NO_OPT_IN = (
+    "a person may be using this display, and input would move their pointer and press their keys; "
+    "to allow that, set `allow_input=True` or PLAYPROOF_ALLOW_INPUT=1"
+)
+
+
+class NotPlayingError(RefusedError):
+    def __init__(self, state: RunState, reason: str) -> None:
+        super().__init__(reason)
+        self.state = state
+
+
+class DesktopAdapter(Adapter):
+    def __init__(self, *, allow_input: bool) -> None:
+        self._allow_input = allow_input
+        self._desktop: Desktop | None = None
+        self._window: Window | None = None
+        """As last seen."""
+        self._focus_taken_from: int | None = None
+
+    @abstractmethod
+    def _pick(self, windows: Sequence[Window]) -> Window:
+        """The game's window. Raises `NotPlayingError` if it has none."""
+
+    def observe(self, request: Request) -> Observation:
+        try:
+            return self._see(request.image)
+        except NotPlayingError as problem:
+            size = self._window.size if self._window else None
+            return Observation(state=problem.state, reason=str(problem), size=size)
+
+    def send(self, input: Input) -> Receipt | None:
+        if not self._allow_input:
+            return Receipt("refused", _NO_OPT_IN)
+        try:
+            Hands(self._open_desktop(), self._view).perform(input)
+        except RefusedError as refusal:
+            return Receipt("refused", str(refusal))
+        return None
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "title": self._window.title if self._window else None,
+            "size": list(self._window.size) if self._window else None,
+            "input_allowed": self._allow_input,
+        }
+
+    def traps(self) -> list[Trap]:
+        with suppress(NotPlayingError):
+            if self._allow_input and self._view().window.id != self._open_desktop().focused():
+                return [_UNFOCUSED]
+        return []
+
+    def repair(self) -> list[Trap]:
+        # Before the baseline, or a game that resumes on focus would seem to answer the input.
+        with suppress(RefusedError):
+            if traps := self.traps():
+                desktop = self._open_desktop()
+                previous = desktop.focused()
+                if give_focus(desktop, self._view().window):
+                    self._focus_taken_from = previous
+                    return traps
+        return []
+
+    def undo_repairs(self) -> list[Trap]:
+        previous, self._focus_taken_from = self._focus_taken_from, None
+        desktop = self._desktop
+        with suppress(PlayproofError):  # A display that has gone has no focus to give back.
+            if previous and desktop and self._window and desktop.focused() == self._window.id:
+                for window in desktop.windows():
+                    if window.id == previous and window.shown and give_focus(desktop, window):
+                        return [_UNFOCUSED]
+        return []
+
+    def close(self) -> None:
+        desktop, self._desktop = self._desktop, None
+        if desktop:
+            desktop.close()
+
+    def _see(self, with_image: bool) -> Observation:
+        for _ in range(_CAPTURE_ATTEMPTS):
+            view = self._view()
+            if view.obstacle:
+                raise NotPlayingError("stalled", view.obstacle)
+            if not with_image:
+                return Observation(size=view.window.size)
+            image = self._open_desktop().capture(view.window)
+            after = self._view()
+            if image and not after.obstacle and after.window.area == view.window.area:
+                return Observation(size=image.size, image=image)
+        raise NotPlayingError("stalled", "the window is moving or changing its size")
+
+    def _view(self) -> View:
+        desktop = self._open_desktop()
+        windows = desktop.windows()
+        self._window = window = self._pick(windows)
+        if window.pid and is_suspended(window.pid):
+            raise NotPlayingError("stalled", f"the game's process ({window.pid}) is suspended; resume it")
+        view = View.of(window, windows, desktop.screen())
+        if not window.shown:
+            raise NotPlayingError("stalled", str(view.obstacle))
+        return view
+
+    def _open_desktop(self) -> Desktop:
+        if self._desktop is None:
+            raise NotPlayingError("stopped", "the connection to the game is closed; connect again")
+        return self._desktop

@@ -1,0 +1,214 @@
+"""Turns one input into pointer and key events, each checked to reach the game and nothing else."""
+
+import math
+import time
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from playproof.agent_tools.adapters.window.desktop import Desktop, Pixel, RefusedError, Window
+from playproof.agent_tools.adapters.window.view import View
+from playproof.graphs.actions import Button, Click, Drag, Key, Look, Move, Scroll, Type, Wait
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Point
+from playproof.graphs.inputs import Input
+
+INPUTS = frozenset({"click", "move", "drag", "scroll", "look", "key", "type", "sequence"})
+
+_FRAME = 1 / 60
+_FEW_FRAMES = 0.08
+"""Many games poll once a frame, and miss a press that comes with the move or ends at once."""
+_FOCUS_SECONDS = 3.0
+_AFTER_FOCUS_SECONDS = 0.25
+"""SDL drops a click that comes with the focus, and may wait 0.2 s before it believes the focus."""
+_LONGEST_STRIDE = 1000
+_TYPED_KEYS = {"\n": "enter", "\t": "tab"}
+
+
+def give_focus(desktop: Desktop, window: Window) -> bool:
+    if desktop.focused() == window.id:
+        return True
+    desktop.ask_focus(window)
+    deadline = time.monotonic() + _FOCUS_SECONDS
+    while desktop.focused() != window.id:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_FRAME)
+    time.sleep(_AFTER_FOCUS_SECONDS)
+    return True
+
+
+class Hands:
+    """Good for one input. `view` gives the window as it is now, or raises `RefusedError`."""
+
+    def __init__(self, desktop: Desktop, view: Callable[[], View]) -> None:
+        self._desktop = desktop
+        self._view = view
+        self._has_acted = False
+
+    def perform(self, input: Input) -> None:
+        """Raises `RefusedError` only while nothing has been pressed."""
+        parts = list(input.parts())
+        for part in parts:
+            self._check(part)
+        has_focus = give_focus(self._desktop, self._view().window)
+        if not has_focus and any(isinstance(part.action, Key | Type) for part in parts):
+            raise RefusedError("the game cannot get the keyboard focus; click its window once")
+        try:
+            for part in parts:
+                self._gesture(part)
+        except RefusedError as refusal:
+            if self._has_acted:
+                raise PlayproofError(f"The input was cut short: {refusal}.") from refusal
+            raise
+
+    def _check(self, part: Input) -> None:
+        action = part.action
+        if action.kind not in INPUTS and not isinstance(action, Wait):
+            raise RefusedError(f"a desktop window takes no `{action.kind}` input")
+        if len(points := _points(part)) != len(action.targets):
+            raise RefusedError("a desktop window needs a point for each target")
+        for point in points:
+            self._on_screen(point)
+        if isinstance(action, Type) and not all(map(_can_be_typed, _text(action))):
+            raise RefusedError("the text holds a control character; press such keys with `key`")
+
+    def _gesture(self, part: Input) -> None:
+        points = _points(part)
+        if points:
+            self._point_at(points[0])
+        match part.action:
+            case Move():
+                self._has_acted = True
+            case Click() as click:
+                self._click(click.button, click.count, click.hold)
+            case Drag() as drag:
+                self._drag(drag, *points)
+            case Scroll() as scroll:
+                self._scroll(scroll)
+            case Look() as look:
+                self._look(look)
+            case Key() as key:
+                self._press(key.keys, key.hold)
+            case Type() as typing:
+                self._type(typing)
+            case Wait() as wait:
+                time.sleep(wait.seconds)
+
+    def _click(self, button: Button, count: int = 1, hold: float = 0) -> None:
+        for _ in range(count):
+            with self._holding(button):
+                time.sleep(max(hold, _FEW_FRAMES))
+            time.sleep(_FEW_FRAMES / 2)
+
+    def _drag(self, drag: Drag, start: Point, end: Point) -> None:
+        x, y = start
+        with self._holding(drag.button):
+            time.sleep(_FEW_FRAMES)
+            for share in _paced(drag.seconds):
+                self._desktop.move_to(self._on_screen((x + (end[0] - x) * share, y + (end[1] - y) * share)))
+            time.sleep(_FEW_FRAMES)
+
+    def _scroll(self, scroll: Scroll) -> None:
+        self._bring_pointer_in()
+        notches = [(0, 1 if scroll.down > 0 else -1)] * abs(scroll.down)
+        notches += [(1 if scroll.right > 0 else -1, 0)] * abs(scroll.right)
+        for right, down in notches:
+            self._check_pointer()
+            self._desktop.turn_wheel(right, down)
+            self._has_acted = True
+            time.sleep(_FRAME)
+
+    def _look(self, look: Look) -> None:
+        self._bring_pointer_in()
+        self._has_acted = True
+        done = 0, 0
+        for share in _paced(look.seconds, math.ceil(max(map(abs, look.by)) / _LONGEST_STRIDE)):
+            goal = round(look.by[0] * share), round(look.by[1] * share)
+            self._desktop.move_by(goal[0] - done[0], goal[1] - done[1])
+            done = goal
+
+    def _press(self, keys: Sequence[str], hold: float = 0) -> None:
+        with ExitStack() as held:
+            for key in keys:
+                self._check_focus()
+                held.callback(self._desktop.set_key, key, False)
+                self._desktop.set_key(key, True)
+                self._has_acted = True
+            # A held key repeats, into whichever window has the focus by then.
+            window, end = self._desktop.focused(), time.monotonic() + max(hold, _FEW_FRAMES)
+            while (left := end - time.monotonic()) > 0:
+                time.sleep(min(left, _FEW_FRAMES))
+                if left > _FEW_FRAMES and self._desktop.focused() != window:
+                    raise RefusedError("the game lost the keyboard focus")
+        time.sleep(_FEW_FRAMES / 2)
+
+    def _type(self, typing: Type) -> None:
+        if typing.into:
+            self._click("left")
+        for character in _text(typing):
+            if character in _TYPED_KEYS:
+                self._press([_TYPED_KEYS[character]])
+                continue
+            self._check_focus()
+            self._desktop.type_character(character)
+            self._has_acted = True
+            time.sleep(_FRAME)
+        if typing.submit:
+            self._press(["enter"])
+
+    @contextmanager
+    def _holding(self, button: Button) -> Iterator[None]:
+        self._check_pointer()
+        try:
+            self._desktop.set_button(button, True)
+            self._has_acted = True
+            yield
+        finally:
+            self._desktop.set_button(button, False)
+
+    def _point_at(self, point: Point) -> None:
+        self._desktop.move_to(self._on_screen(point))
+        time.sleep(_FEW_FRAMES)
+
+    def _bring_pointer_in(self) -> None:
+        view = self._view()
+        if view.obstacle_at(self._desktop.pointer()):
+            width, height = view.window.size
+            self._point_at((width / 2, height / 2))
+
+    def _on_screen(self, point: Point) -> Pixel:
+        view = self._view()
+        pixel = view.window.area[0] + math.floor(point[0]), view.window.area[1] + math.floor(point[1])
+        if obstacle := view.obstacle_at(pixel):
+            raise RefusedError(f"the point ({point[0]:g}, {point[1]:g}) {obstacle}")
+        return pixel
+
+    def _check_pointer(self) -> None:
+        """A person may have moved the mouse, or a window may have opened, since we aimed."""
+        if obstacle := self._view().obstacle_at(self._desktop.pointer()):
+            raise RefusedError(f"the pointer {obstacle}")
+
+    def _check_focus(self) -> None:
+        if self._view().window.id != self._desktop.focused():
+            raise RefusedError("the game lost the keyboard focus")
+
+
+def _points(part: Input) -> list[Point]:
+    return [aim.point for aim in part.aims if aim.point and all(map(math.isfinite, aim.point))]
+
+
+def _text(typing: Type) -> str:
+    return (typing.text or "").replace("\r\n", "\n")
+
+
+def _can_be_typed(character: str) -> bool:
+    return character in _TYPED_KEYS or unicodedata.category(character) not in ("Cc", "Cs")
+
+
+def _paced(seconds: float, least_steps: int = 1) -> Iterator[float]:
+    """Shares of a movement up to 1, about one a frame, spread over `seconds`."""
+    start, steps = time.monotonic(), max(1, least_steps, round(seconds / _FRAME))
+    for step in range(1, steps + 1):
+        time.sleep(max(0, start + seconds * step / steps - time.monotonic()))
+        yield step / steps

@@ -1,0 +1,184 @@
+"""`launch:COMMAND`: a game that we start, and end."""
+
+import math
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playproof.agent_tools.adapters.window import environment
+from playproof.agent_tools.adapters.window.adapter import DesktopAdapter, NotPlayingError
+from playproof.agent_tools.adapters.window.command import parse_command
+from playproof.agent_tools.adapters.window.desktop import Desktop, Window
+from playproof.agent_tools.adapters.window.hands import INPUTS
+from playproof.agent_tools.adapters.window.liveness import descendants
+from playproof.agent_tools.adapters.window.output import Output
+from playproof.agent_tools.adapters.window.platforms import USES_X11, open_desktop, require_desktop_extra
+from playproof.agent_tools.adapters.window.process import GameProcess, Plan
+from playproof.agent_tools.adapters.window.view import listing, titled
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.observations import Capabilities, Observation, Request
+
+_POLL_SECONDS = 0.1
+_LONGEST_SIDE = 8192
+_PARKING_MARGIN = 40
+
+
+class LaunchAdapter(DesktopAdapter):
+    """Starts `command` and follows its largest window, or the largest that matches `title`.
+
+    On Linux the game gets a private display of `size` and a throwaway home, and input needs no opt-in.
+    Its output is kept in `folder`, as game.log. `env` adds to the variables that it inherits.
+    """
+
+    def __init__(
+        self,
+        command: str,
+        *,
+        folder: Path | None = None,
+        allow_input: bool = False,
+        size: tuple[int, int] = (1280, 720),
+        cwd: Path | None = None,
+        env: dict[str, str] | None = None,
+        startup_timeout: float = 60,
+        title: str | None = None,
+    ) -> None:
+        super().__init__(allow_input=allow_input or USES_X11)
+        require_desktop_extra()
+        cwd, env = Path(cwd or ".").absolute(), env or {}
+        _check_settings(size, cwd, startup_timeout)
+        variables = environment.private_environment(env) if USES_X11 else environment.shared_environment(env)
+        arguments = parse_command(command, cwd, variables.get("PATH", ""))
+        xvfb = _find_xvfb() if USES_X11 else None
+        self._output = _open_output(folder)
+        self._plan = Plan(
+            arguments=arguments, cwd=str(cwd), env=variables, log=str(self._output.path), xvfb=xvfb, size=size
+        )
+        self._startup_timeout = startup_timeout
+        self._title = title
+        throwaway_home = USES_X11 and not environment.names_a_home(env)
+        self.capabilities = Capabilities(inputs=INPUTS, capture=True, logs=True, restart=throwaway_home)
+        self._start()
+
+    def observe(self, request: Request) -> Observation:
+        observation = super().observe(request)
+        observation.size = observation.size or self._plan.size
+        self._output.read()
+        observation.last_log = self._output.last_number
+        if request.logs_after is not None:
+            observation.logs = self._output.after(request.logs_after)
+        return observation
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            **super().describe(),
+            "pid": self._process.pid,
+            "display": self._process.display,
+            "home": self._process.home,
+            "log": str(self._output.path),
+            "exit_code": self._process.exit_code,
+        }
+
+    def restart(self) -> None:
+        if not self.capabilities.restart:
+            raise PlayproofError(
+                "`restart` needs a throwaway home, which a game has only on Linux, "
+                "and only if `env` names no other. Close the game and connect again instead."
+            )
+        self.close()
+        self._start()
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._process.end()
+
+    def _start(self) -> None:
+        self._output.start_run()
+        self._window = None
+        self._process = GameProcess(self._plan)
+        try:
+            self._desktop = open_desktop(self._process.display)
+            self._wait_for_a_picture()
+            self.repair()  # Without a window manager, nothing else would give it the focus.
+            if self._process.display and self._window:
+                # The pointer starts in the middle, where a game's own cursor would hide its menu.
+                _, _, right, bottom = self._window.area
+                self._desktop.move_to((right - _PARKING_MARGIN, bottom - _PARKING_MARGIN))
+        except BaseException:
+            self.close()
+            raise
+
+    def _wait_for_a_picture(self) -> None:
+        name = Path(self._plan.arguments[0]).name
+        deadline = time.monotonic() + self._startup_timeout
+        while True:
+            seen = self.observe(Request(image=True))
+            if seen.state == "stopped":
+                raise PlayproofError(f"{name} did not start: {seen.reason}")
+            if seen.image and seen.image.getcolors(maxcolors=1) is None:
+                return
+            if time.monotonic() > deadline:
+                raise PlayproofError(
+                    f"{name} was not ready after {self._startup_timeout:g} s: "
+                    f"{seen.reason or 'its window is blank'}. If it needs longer, raise `startup_timeout`. "
+                    + self._output.last_words()
+                )
+            time.sleep(_POLL_SECONDS)
+
+    def _open_desktop(self) -> Desktop:
+        if self._process.has_ended:
+            self._output.read(ended=True)
+            ending = _ending(self._process.exit_code)
+            raise NotPlayingError("stopped", f"the game {ending}. {self._output.last_words()}")
+        return super()._open_desktop()
+
+    def _pick(self, windows: Sequence[Window]) -> Window:
+        if not self._process.display:
+            family = descendants(self._process.supervisor_pid)
+            windows = [window for window in windows if window.pid in family]
+        matches = titled(self._title, windows) if self._title else windows
+        if not matches:
+            wanted = f" with {self._title!r} in its title (it has {listing(windows)})" if self._title else ""
+            raise NotPlayingError("stalled", f"the game has no window{wanted}")
+        # Among equals, keep to one: a switch would look like a change in the game.
+        current = self._window and self._window.id
+        return max(matches, key=lambda window: (window.shown, math.prod(window.size), window.id == current))
+
+
+def _check_settings(size: tuple[int, int], cwd: Path, startup_timeout: float) -> None:
+    if not all(0 < side <= _LONGEST_SIDE for side in size):
+        raise PlayproofError(f"`size` is a width and a height from 1 to {_LONGEST_SIDE}, not {size}.")
+    if not cwd.is_dir():
+        raise PlayproofError(f"`cwd` must be a folder, and {cwd} is not one.")
+    if not 0 < startup_timeout < math.inf:
+        raise PlayproofError(f"`startup_timeout` is a positive number of seconds, not {startup_timeout}.")
+
+
+def _find_xvfb() -> str:
+    if xvfb := shutil.which("Xvfb"):
+        return xvfb
+    raise PlayproofError(
+        "`launch:` needs the program Xvfb for the game's private display. "
+        "On Debian or Ubuntu, run: sudo apt-get install xvfb"
+    )
+
+
+def _open_output(folder: Path | None) -> Output:
+    try:
+        return Output(Path(folder or tempfile.mkdtemp(prefix="playproof-log-")).absolute() / "game.log")
+    except OSError as problem:
+        raise PlayproofError(f"Cannot keep the game's output: {problem}. Give another `folder`.") from problem
+
+
+def _ending(exit_code: int | None) -> str:
+    if exit_code is None:
+        return "has lost its supervisor process"
+    with suppress(ValueError):
+        return f"ended with exit code {exit_code} ({signal.Signals(-exit_code).name})"
+    return f"ended with exit code {exit_code}"

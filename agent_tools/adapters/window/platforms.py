@@ -1,0 +1,39 @@
+"""Picks this system's desktop, and imports its libraries only then."""
+
+import sys
+from importlib.util import find_spec
+
+from playproof.agent_tools.adapters.window.desktop import Desktop
+from playproof.graphs.errors import PlayproofError
+
+USES_X11 = sys.platform not in ("win32", "darwin")
+
+_LIBRARIES = {
+    "win32": ("psutil", "mss", "pynput", "win32gui"),
+    "darwin": ("psutil", "mss", "pynput", "Quartz", "ApplicationServices"),
+}.get(sys.platform, ("psutil", "Xlib"))
+
+
+def require_desktop_extra() -> None:
+    if missing := [name for name in _LIBRARIES if find_spec(name) is None]:
+        raise PlayproofError(
+            f"Desktop games need the extra `desktop` (missing: {', '.join(missing)}). "
+            'In your clone of Playproof, run: pip install ".[desktop]"'
+        )
+
+
+def open_desktop(display: str | None) -> Desktop:
+    if display and not USES_X11:
+        raise PlayproofError("`display` names an X11 display, which this system does not use. Leave it out.")
+    if sys.platform == "win32":
+        from playproof.agent_tools.adapters.window.win32 import Win32Desktop
+
+        return Win32Desktop()
+    elif sys.platform == "darwin":  # noqa: RET505 (mypy follows platforms through `elif` only)
+        from playproof.agent_tools.adapters.window.macos import MacDesktop
+
+        return MacDesktop()
+    else:
+        from playproof.agent_tools.adapters.window.x11 import X11Desktop
+
+        return X11Desktop(display)

@@ -1,0 +1,99 @@
+"""One run of a game, under the supervisor."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import weakref
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from playproof.graphs.errors import PlayproofError
+
+_START_SECONDS = 60.0
+_END_SECONDS = 30.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    arguments: list[str]
+    cwd: str
+    env: dict[str, str]
+    log: str
+    xvfb: str | None
+    """With it, the game gets a display and a home of its own, unless `env` names another home."""
+    size: tuple[int, int]
+
+
+class GameProcess:
+    def __init__(self, plan: Plan) -> None:
+        # Out of reach of Ctrl-C, which would otherwise end it before it has cleared up.
+        apart: dict[str, Any]
+        if sys.platform == "win32":
+            apart = {"creationflags": subprocess.CREATE_NO_WINDOW}
+        else:
+            apart = {"start_new_session": True}
+        supervisor = subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("supervisor.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            **apart,
+        )
+        assert supervisor.stdin
+        self.supervisor_pid = supervisor.pid
+        self._facts: dict[str, Any] = {}
+        answered = threading.Event()
+        self._listener = threading.Thread(
+            target=_listen, args=(supervisor.stdout, self._facts, answered), daemon=True
+        )
+        self._listener.start()
+        # This also runs when the object is collected, and when the interpreter exits.
+        self.end = weakref.finalize(self, _dismiss, supervisor, self._listener, os.getpid())
+        try:
+            with suppress(OSError):  # Its silence is reported below.
+                supervisor.stdin.write(json.dumps({**asdict(plan), "owner": os.getpid()}).encode() + b"\n")
+                supervisor.stdin.flush()
+            answered.wait(_START_SECONDS)
+            if "pid" not in self._facts:
+                cause = self._facts.get("error", "its supervisor process did not answer")
+                raise PlayproofError(f"Cannot start {plan.arguments[0]}: {cause}.")
+        except BaseException:
+            self.end()
+            raise
+        self.pid: int = self._facts["pid"]
+        self.display: str | None = self._facts["display"]
+        self.home: str | None = self._facts["home"]
+
+    @property
+    def exit_code(self) -> int | None:
+        """Negative for a signal."""
+        return self._facts.get("exit_code")
+
+    @property
+    def has_ended(self) -> bool:
+        return self.exit_code is not None or not self._listener.is_alive()
+
+
+def _listen(reports: IO[bytes], facts: dict[str, Any], answered: threading.Event) -> None:
+    with reports:
+        for line in reports:
+            with suppress(ValueError):  # A library may print a warning.
+                facts.update(json.loads(line))
+                answered.set()
+    answered.set()
+
+
+def _dismiss(supervisor: subprocess.Popen[bytes], listener: threading.Thread, owner: int) -> None:
+    if os.getpid() != owner:  # A fork that exits must leave the game to its parent.
+        return
+    assert supervisor.stdin
+    with suppress(OSError), supervisor.stdin:
+        supervisor.stdin.write(b"\n")
+    try:
+        supervisor.wait(_END_SECONDS)
+    except subprocess.TimeoutExpired:
+        supervisor.kill()
+    listener.join(_END_SECONDS)

@@ -1,0 +1,235 @@
+"""A process that starts a game and clears up after it, however Playproof's own process ends.
+
+It reads a plan from stdin as a line of JSON, and reports on stdout likewise. More input, the end of
+input, a signal or the death of its owner ends everything that it started. It is run by path and
+imports nothing of Playproof, so that it starts fast.
+"""
+
+import ctypes
+import json
+import os
+import secrets
+import select
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+TICK = 0.05
+TICKS_BETWEEN_CENSUSES = 10
+GRACE_SECONDS = 2.0
+KILL_SECONDS = 10.0
+XVFB_SECONDS = 30.0
+
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
+FAMILY_LOCAL = 256
+
+XDG_FOLDERS = {
+    "XDG_CONFIG_HOME": ".config",
+    "XDG_CACHE_HOME": ".cache",
+    "XDG_DATA_HOME": ".local/share",
+    "XDG_STATE_HOME": ".local/state",
+    "XDG_RUNTIME_DIR": ".run",
+}
+
+
+class Family:
+    """Every process that descends from this one."""
+
+    def __init__(self) -> None:
+        self._started: list[subprocess.Popen[bytes]] = []
+        self._seen: set[psutil.Process] = set()
+        if sys.platform == "linux":  # Orphans become our children, not init's.
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        elif sys.platform == "win32":  # Windows ends the members of this job when we exit.
+            import win32api
+            import win32job
+
+            jobs: Any = win32job  # Its stubs are incomplete.
+            self._job = jobs.CreateJobObject(None, "")
+            limits = jobs.QueryInformationJobObject(self._job, jobs.JobObjectExtendedLimitInformation)
+            limits["BasicLimitInformation"]["LimitFlags"] |= jobs.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+            jobs.SetInformationJobObject(self._job, jobs.JobObjectExtendedLimitInformation, limits)
+            jobs.AssignProcessToJobObject(self._job, win32api.GetCurrentProcess())
+
+    def start(self, arguments: list[str], **options: Any) -> subprocess.Popen[bytes]:
+        if sys.platform == "linux":  # In case this process is itself killed.
+            prctl = ctypes.CDLL(None).prctl
+            options["preexec_fn"] = lambda: prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        # In a session of its own, a script's `kill 0` reaches neither us nor the display.
+        process = subprocess.Popen(
+            arguments, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, start_new_session=True, **options
+        )
+        self._started.append(process)
+        return process
+
+    def census(self) -> set[psutil.Process]:
+        """The living. Those seen once are remembered, as macOS loses track of orphans."""
+        ours = {process.pid for process in self._started if process.poll() is None}
+        living = set()
+        for process in self._seen | set(psutil.Process().children(recursive=True)):
+            with suppress(psutil.Error):
+                if (
+                    process.is_running()
+                    and process.status() == psutil.STATUS_ZOMBIE
+                    and process.pid not in ours
+                ):
+                    process.wait(0)
+                elif process.is_running():
+                    living.add(process)
+        self._seen = living
+        return living
+
+    def end(self, spared: int | None = None) -> None:
+        """Ask once, then kill until none is left: a dying process may still start another."""
+        start, asked = time.monotonic(), set()
+        while time.monotonic() < start + KILL_SECONDS:
+            if not (living := {process for process in self.census() if process.pid != spared}):
+                return
+            for process in living:
+                with suppress(psutil.Error):
+                    if time.monotonic() > start + GRACE_SECONDS:
+                        process.kill()
+                    elif process not in asked:
+                        process.terminate()
+            asked |= living
+            time.sleep(TICK)
+
+
+def make_home(folder: Path) -> dict[str, str]:
+    home = folder / "home"
+    for name in XDG_FOLDERS.values():
+        (home / name).mkdir(mode=0o700, parents=True)
+    return {"HOME": str(home), **{variable: str(home / name) for variable, name in XDG_FOLDERS.items()}}
+
+
+def write_cookie(path: Path) -> None:
+    """An Xauthority file for any display number on this host."""
+    fields = (socket.gethostname().encode(), b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
+    packed = b"".join(struct.pack(">H", len(field)) + field for field in fields)
+    path.write_bytes(struct.pack(">H", FAMILY_LOCAL) + packed)
+
+
+def unused_display() -> str:
+    """Left to itself Xvfb starts at :0, and in a container it may replace the socket of a person's display."""
+    while Path(f"/tmp/.X11-unix/X{(number := 1000 + secrets.randbelow(50_000))}").exists():
+        pass
+    return f":{number}"
+
+
+def start_display(family: Family, xvfb: str, size: list[int], folder: Path) -> tuple[int, dict[str, str]]:
+    """Returns the server's pid, and the variables that lead to it."""
+    cookie, log = folder / "Xauthority", folder / "xvfb.log"
+    write_cookie(cookie)
+    reader, writer = os.pipe()
+    arguments = [
+        xvfb,
+        unused_display(),
+        "-displayfd",
+        str(writer),
+        "-auth",
+        str(cookie),
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
+    arguments += ["-screen", "0", f"{size[0]}x{size[1]}x24", "-s", "0"]  # No screen saver.
+    with log.open("wb") as output:
+        server = family.start(arguments, stdout=output, pass_fds=[writer])
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        number = pipe.readline().strip() if select.select([pipe], [], [], XVFB_SECONDS)[0] else ""
+    if not number:
+        raise OSError(f"Xvfb did not start: {log.read_text(errors='replace').strip()[-1000:]}")
+    admit_this_user(f":{number}", cookie)
+    return server.pid, {"DISPLAY": f":{number}", "XAUTHORITY": str(cookie)}
+
+
+def admit_this_user(display: str, cookie: Path) -> None:
+    """python-xlib finds a cookie only through os.environ, which our owner must leave alone."""
+    if sys.platform != "win32":
+        from Xlib import X
+        from Xlib.display import Display
+
+        os.environ["XAUTHORITY"] = str(cookie)
+        connection = Display(display)
+        connection.change_hosts(
+            X.HostInsert, X.FamilyServerInterpreted, list(b"localuser\0#%d" % os.geteuid())
+        )
+        connection.sync()
+        connection.close()
+
+
+def report(**facts: object) -> None:
+    with suppress(OSError):  # The owner may be dead.
+        os.write(sys.stdout.fileno(), json.dumps(facts).encode() + b"\n")
+
+
+class Dismissal:
+    """Notices that it is time to clear up."""
+
+    def __init__(self, owner: int) -> None:
+        self._owner = psutil.Process(owner)
+        self._told = False
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), self._tell)
+
+    def listen(self) -> None:
+        threading.Thread(target=lambda: self._tell(os.read(sys.stdin.fileno(), 1)), daemon=True).start()
+
+    def has_come(self) -> bool:
+        # A fork of the owner keeps the pipe open after the owner's death.
+        return self._told or not self._owner.is_running()
+
+    def _tell(self, *_: object) -> None:
+        self._told = True
+
+
+def supervise(plan: dict[str, Any], cleanup: ExitStack) -> None:
+    dismissal, family = Dismissal(plan["owner"]), Family()
+    private: dict[str, str] = {}
+    if plan["xvfb"]:
+        temporary = tempfile.TemporaryDirectory(prefix="playproof-", ignore_cleanup_errors=True)
+        folder = Path(cleanup.enter_context(temporary))
+    cleanup.callback(family.end)
+    if plan["xvfb"]:
+        server, variables = start_display(family, plan["xvfb"], plan["size"], folder)
+        cleanup.callback(family.end, server)  # The game goes first, so that it does not crash.
+        private = variables | make_home(folder)
+    env = private | plan["env"]
+    with Path(plan["log"]).open("ab") as log:
+        game = family.start(plan["arguments"], cwd=plan["cwd"], env=env, stdout=log)
+    report(pid=game.pid, display=private.get("DISPLAY"), home=env["HOME"] if private else None)
+    threading.Thread(target=lambda: report(exit_code=game.wait())).start()
+    dismissal.listen()
+    ticks = 0
+    while not dismissal.has_come():
+        if (ticks := ticks + 1) % TICKS_BETWEEN_CENSUSES == 0:
+            family.census()
+        time.sleep(TICK)
+
+
+def main() -> None:
+    # Unbuffered, so that a dismissal that follows the plan at once is not swallowed with it.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
+        plan = json.loads(stdin.readline())
+    with ExitStack() as cleanup:
+        try:
+            supervise(plan, cleanup)
+        except Exception as problem:
+            report(error=str(problem))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,188 @@
+"""The X11 desktop, with or without a window manager. Input goes through the XTEST extension."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from PIL import Image
+from Xlib import X
+from Xlib.display import Display
+from Xlib.error import XError
+from Xlib.ext import res
+from Xlib.ext.xtest import fake_input
+from Xlib.protocol.event import ClientMessage
+from Xlib.xobject.drawable import Window as XWindow
+
+from playproof.agent_tools.adapters.window.desktop import Desktop, Pixel, Rect, RefusedError, Window
+from playproof.agent_tools.adapters.window.x11_connection import Connection
+from playproof.agent_tools.adapters.window.x11_keyboard import Keyboard
+from playproof.graphs.actions import Button
+from playproof.graphs.errors import PlayproofError
+
+_BUTTONS = {"left": 1, "middle": 2, "right": 3}
+_WHEEL_BUTTONS = {(0, -1): 4, (0, 1): 5, (-1, 0): 6, (1, 0): 7}
+_ON_BEHALF_OF_THE_USER = 2
+
+
+class X11Desktop(Desktop):
+    def __init__(self, name: str | None) -> None:
+        if not (name := name or os.environ.get("DISPLAY")):
+            raise PlayproofError(
+                "There is no X11 display: DISPLAY is not set. "
+                "Give `display`, or start the game with `launch:COMMAND`, which brings its own."
+            )
+        self._connection = Connection(name)
+        self._keyboard = Keyboard()
+
+    def windows(self) -> list[Window]:
+        with self._connection.talk() as display:
+            framed = _clients_by_frame(display)
+            windows = []
+            for top in reversed(display.screen().root.query_tree().children):
+                for client in framed.get(top.id, [top]):
+                    with suppress(XError):  # Any window may close while it is being read.
+                        if top.id in framed or _is_drawn(top):
+                            windows.append(self._read(display, client, top))
+            return windows
+
+    def screen(self) -> Rect:
+        with self._connection.talk() as display:
+            geometry = display.screen().root.get_geometry()
+            return 0, 0, geometry.width, geometry.height
+
+    def capture(self, window: Window) -> Image.Image | None:
+        with self._connection.talk() as display:
+            try:
+                reply = _resource(display, window.id).get_image(0, 0, *window.size, X.ZPixmap, 0xFFFFFFFF)
+            except XError:
+                return None
+        if reply.depth not in (24, 32):
+            raise PlayproofError(f"The window has {reply.depth}-bit colour. Run the display at 24 bits.")
+        return Image.frombytes("RGB", window.size, reply.data, "raw", "BGRX")
+
+    def focused(self) -> int | None:
+        with self._connection.talk() as display:
+            focus = display.get_input_focus().focus
+            if isinstance(focus, int):  # Nothing, or whatever the pointer happens to be over.
+                return None
+            try:
+                lineage = _lineage(focus)
+            except XError:
+                return None
+            clients = _property(display, display.screen().root, "_NET_CLIENT_LIST")
+            return next((id for id in lineage if id in clients), lineage[-1])
+
+    def ask_focus(self, window: Window) -> None:
+        with self._connection.talk() as display:
+            root, target = display.screen().root, _resource(display, window.id)
+            if not root.get_attributes().all_event_masks & X.SubstructureRedirectMask:  # No window manager.
+                target.set_input_focus(X.RevertToPointerRoot, X.CurrentTime)
+                return
+            request = ClientMessage(
+                window=target,
+                client_type=display.get_atom("_NET_ACTIVE_WINDOW"),
+                data=(32, [_ON_BEHALF_OF_THE_USER, X.CurrentTime, 0, 0, 0]),
+            )
+            root.send_event(request, X.SubstructureRedirectMask | X.SubstructureNotifyMask)
+
+    def pointer(self) -> Pixel:
+        with self._connection.talk() as display:
+            reply = display.screen().root.query_pointer()
+            return reply.root_x, reply.root_y
+
+    def move_to(self, pixel: Pixel) -> None:
+        self._fake(X.MotionNotify, x=pixel[0], y=pixel[1])
+
+    def move_by(self, right: int, down: int) -> None:
+        self._fake(X.MotionNotify, detail=True, x=right, y=down)
+
+    def set_button(self, button: Button, pressed: bool) -> None:
+        self._fake(X.ButtonPress if pressed else X.ButtonRelease, _BUTTONS[button])
+
+    def turn_wheel(self, right: int, down: int) -> None:
+        self._fake(X.ButtonPress, _WHEEL_BUTTONS[right, down])
+        self._fake(X.ButtonRelease, _WHEEL_BUTTONS[right, down])
+
+    def set_key(self, key: str, pressed: bool) -> None:
+        with self._connection.talk() as display:
+            self._keyboard.set_key(_with_xtest(display), key, pressed)
+
+    def type_character(self, character: str) -> None:
+        with self._connection.talk() as display:
+            self._keyboard.type_character(_with_xtest(display), character)
+
+    def close(self) -> None:
+        with suppress(PlayproofError), self._connection.talk() as display:
+            self._keyboard.give_back(display)
+        self._connection.close()
+
+    def _fake(self, event: int, detail: int = 0, x: int = 0, y: int = 0) -> None:
+        with self._connection.talk() as display:
+            fake_input(_with_xtest(display), event, detail, x=x, y=y)
+
+    def _read(self, display: Display, client: XWindow, top: XWindow) -> Window:
+        inner, outer = client.get_geometry(), top.get_geometry()
+        origin = display.screen().root.translate_coords(client, 0, 0)
+        borders = 2 * outer.border_width
+        hidden = display.get_atom("_NET_WM_STATE_HIDDEN") in _property(display, client, "_NET_WM_STATE")
+        return Window(
+            id=client.id,
+            title=_title(display, client),
+            pid=_pid(display, client) if self._connection.name.startswith(":") else None,
+            area=(origin.x, origin.y, origin.x + inner.width, origin.y + inner.height),
+            outline=(outer.x, outer.y, outer.x + outer.width + borders, outer.y + outer.height + borders),
+            shown=_is_drawn(client) and not hidden,
+        )
+
+
+def _with_xtest(display: Display) -> Display:
+    if not display.has_extension("XTEST"):
+        raise RefusedError("the X server lacks the XTEST extension, so it takes no input from programs")
+    return display
+
+
+def _resource(display: Display, id: int) -> XWindow:
+    return display.create_resource_object("window", id)
+
+
+def _property(display: Display, window: XWindow, name: str) -> Any:
+    reply = window.get_full_property(display.get_atom(name), X.AnyPropertyType, sizehint=256)
+    return reply.value if reply else ()
+
+
+def _lineage(window: XWindow) -> list[int]:
+    """The ids of a window and its ancestors, without the root."""
+    tree = window.query_tree()
+    return [window.id, *(_lineage(tree.parent) if tree.parent and tree.parent != tree.root else ())]
+
+
+def _clients_by_frame(display: Display) -> dict[int, list[XWindow]]:
+    """A window manager wraps each program's window in a frame, which holds the title bar."""
+    framed = defaultdict(list)
+    for id in _property(display, display.screen().root, "_NET_CLIENT_LIST"):
+        with suppress(XError):
+            client = _resource(display, id)
+            framed[_lineage(client)[-1]].append(client)
+    return framed
+
+
+def _is_drawn(window: XWindow) -> bool:
+    attributes = window.get_attributes()
+    return bool(attributes.map_state == X.IsViewable and attributes.win_class == X.InputOutput)
+
+
+def _title(display: Display, window: XWindow) -> str:
+    if title := _property(display, window, "_NET_WM_NAME"):
+        return bytes(title).decode(errors="replace")
+    return bytes(_property(display, window, "WM_NAME")).decode("latin-1")
+
+
+def _pid(display: Display, window: XWindow) -> int | None:
+    """The server's word comes first: a program in a container reports a pid that means nothing here."""
+    if display.has_extension(res.extname):
+        reply = res.query_client_ids(display, [(window.id, res.LocalClientPIDMask)])
+        pids = [pid for client in reply.ids for pid in client.value]
+    else:
+        pids = _property(display, window, "_NET_WM_PID")
+    return next(iter(pids), None) or None
