@@ -1,0 +1,101 @@
+"""Going back works. The paired control is only as good as an exact restore."""
+
+from typing import Any
+
+from playproof.agent_tools.testing.checks.observing import logged_example
+from playproof.agent_tools.testing.trial import Trial, require
+
+_REPLAY_FRAMES = 120
+
+
+def restore_brings_the_state_back(trial: Trial) -> None:
+    token = trial.adapter.save()
+    for attempt in (1, 2, 3):
+        trial.perform()
+        trial.adapter.discard(trial.adapter.save())  # Another save must not replace the first.
+        trial.adapter.restore(token)
+        reading = trial.reading()
+        require(
+            reading == trial.before,
+            expected=f"{trial.before!r} again after restore number {attempt}",
+            saw=repr(reading),
+            fix="keep a deep copy under each token, and copy it again on each `restore`.",
+        )
+    trial.adapter.discard(token)
+
+
+def log_survives_a_restore(trial: Trial) -> None:
+    token = trial.adapter.save()
+    last = logged_example(trial)[-1].number
+    trial.adapter.restore(token)
+    now = trial.look().last_log
+    require(
+        now >= last,
+        expected=f"`last_log` to stay at {last} or above after a restore",
+        saw=now,
+        fix="keep the log's counter out of the saved state, or new errors will pass for old ones.",
+    )
+
+
+def exact_restore_replays_idling(trial: Trial) -> None:
+    _compare_replays(trial, with_input=False)
+
+
+def exact_restore_replays_the_input(trial: Trial) -> None:
+    _compare_replays(trial, with_input=True)
+
+
+def restart_starts_afresh(trial: Trial) -> None:
+    trial.perform()
+    changed = trial.reading()
+    trial.adapter.restart()
+    trial.wait_until_playing()
+    require(
+        trial.reading() != changed,
+        expected=f"{trial.example.effect} to be undone by `restart`",
+        saw="it was still there",
+        fix="start the game again in a new, empty home.",
+    )
+
+
+def _compare_replays(trial: Trial, *, with_input: bool) -> None:
+    _freeze(trial, True)
+    token = trial.adapter.save()
+    original = _run(trial, with_input)
+    for _ in range(2):
+        trial.adapter.restore(token)
+        _run(trial, not with_input)  # As in a paired control, the other run must leave no trace.
+        trial.adapter.restore(token)
+        for frame, (then, now) in enumerate(zip(original, _run(trial, with_input), strict=True)):
+            require(
+                now == then,
+                expected=f"a replay {'with' if with_input else 'without'} the input to match the first run",
+                saw=f"{frame} frames after the restore, "
+                + "; ".join(
+                    f"{key} is {now[key]!r}, was {then[key]!r}" for key in then if now[key] != then[key]
+                ),
+                fix='save the clock, timers and random state too, or declare restore="inexact".',
+            )
+    trial.adapter.discard(token)
+
+
+def _run(trial: Trial, with_input: bool) -> list[dict[str, Any]]:
+    _freeze(trial, True)
+    snapshots = [trial.snapshot()]
+    if with_input:
+        input = trial.new_input()
+        _freeze(trial, False)
+        trial.perform(input)
+        _freeze(trial, True)
+    for _ in range(_REPLAY_FRAMES):
+        if trial.can.time:
+            trial.adapter.step_frames(1)
+        else:
+            trial.adapter.wait(1 / 60)
+        snapshots.append(trial.snapshot())
+    return snapshots
+
+
+def _freeze(trial: Trial, frozen: bool) -> None:
+    if trial.can.time:
+        trial.adapter.freeze(frozen)

@@ -1,0 +1,156 @@
+"""Play an example on an adapter directly, with no verify loop to smooth anything over."""
+
+import copy
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from playproof.agent_tools.adapters.base import Adapter
+from playproof.agent_tools.testing.example import Example
+from playproof.agent_tools.vision import locate_image, locate_text
+from playproof.graphs.actions import Target
+from playproof.graphs.geometry import center, inside
+from playproof.graphs.inputs import Aim, Input, Receipt
+from playproof.graphs.labels import match_kind
+from playproof.graphs.observations import Control, Observation, Request
+
+POLL = 0.05
+SETTLE = 0.3
+"""Seconds that an unwanted effect is given to show."""
+
+
+def require(holds: object, *, expected: str, saw: object, fix: str) -> None:
+    __tracebackhide__ = True
+    if not holds:
+        raise AssertionError(f"Expected {expected}.\nSaw: {str(saw)[:600]}\nFix: {fix}")
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+class Trial:
+    def __init__(self, adapter: Adapter, example: Example) -> None:
+        assert example.action is not None
+        self.adapter, self.example, self.action = adapter, example, example.action
+        self.can = adapter.capabilities
+        adapter.repair()
+        self.wait_until_playing()
+        self.before = self.reading()
+
+    def look(self, *, image: bool = False) -> Observation:
+        paths = self.example.paths if self.can.state else ()
+        return self.adapter.observe(Request(ui=self.can.ui, image=image, values=paths))
+
+    def snapshot(self) -> dict[str, Any]:
+        """The clock and everything readable, safe from later changes."""
+        seen = self.look()
+        texts = [(control.text, control.value) for control in seen.controls or ()]
+        state = {"frame": seen.frame, "time": seen.time, "scene": seen.scene, "UI list": texts}
+        return copy.deepcopy(state | {f"value {path}": seen.values.get(path) for path in self.example.paths})
+
+    def reading(self) -> object:
+        """The part of the game that the example changes."""
+        example = self.example
+        seen = self.look(image=bool(example.shows) and self.can.capture and not self.can.ui)
+        if example.opens:
+            return seen.scene
+        if example.changes:
+            require(
+                example.changes in seen.values,
+                expected=f"a value for {example.changes!r}",
+                saw=f"none; unreadable: {dict(seen.unreadable)}",
+                fix="declare `state`, and put each requested path in `Observation.values`.",
+            )
+            return copy.deepcopy(seen.values[example.changes])
+        assert example.shows is not None
+        if not self.can.ui and seen.image is not None:
+            return bool(locate_text(seen.image, example.shows).candidates)
+        return any(match_kind(example.shows, control.text) for control in seen.controls or ())
+
+    def has_effect(self) -> bool:
+        if self.example.changes:
+            return self.reading() != self.before
+        return self.reading() == (self.example.opens or True)
+
+    def until(self, condition: Callable[[], object]) -> bool:
+        """Whether it came true within the example's timeout, by the game's clock or the wall's."""
+        deadline = time.monotonic() + self.example.timeout
+        for _ in range(round(self.example.timeout / POLL)):
+            if condition():
+                return True
+            if time.monotonic() > deadline:
+                break
+            self.adapter.wait(POLL)
+        return bool(condition())
+
+    def wait_until_playing(self) -> None:
+        if not self.until(lambda: self.look().state == "playing"):
+            seen = self.look()
+            require(
+                seen.state == "playing",
+                expected="the state 'playing'",
+                saw=f"{seen.state!r}: {seen.reason}",
+                fix="let the `adapter` fixture start the game, or raise the example's `timeout`.",
+            )
+
+    def new_input(self) -> Input:
+        return Input(new_id(), self.action, tuple(map(self._aim, self.action.targets)))
+
+    def perform(self, input: Input | None = None) -> Receipt:
+        """Send the example's input, and wait for its effect."""
+        require(
+            not self.has_effect(),
+            expected=f"{self.example.effect} only after the input",
+            saw="it was there before anything was sent",
+            fix="start each test from a fresh game, and choose an effect that only the input causes.",
+        )
+        receipt = self.adapter.send(input or self.new_input()) or Receipt()
+        require(
+            self.until(self.has_effect),
+            expected=f"{self.example.effect} within {self.example.timeout:g} s of `{self.action}`",
+            saw=f"no such thing, after {receipt}",
+            fix="`send` must perform the input at `input.aims`, and `observe` must read the game afresh.",
+        )
+        return receipt
+
+    def _aim(self, target: Target) -> Aim:
+        if target.at is not None:
+            return Aim("point", target.at)
+        aims: list[Aim] = []
+
+        def is_found() -> bool:
+            aims[:] = self._matches(target)
+            return len(aims) == 1 if target.nth is None else len(aims) > target.nth
+
+        require(
+            self.until(is_found),
+            expected=f"one match for {target.label}",
+            saw=f"{len(aims)} matches",
+            fix="let the `adapter` fixture bring it on screen. Give its whole text, and `nth` if it repeats.",
+        )
+        return aims[target.nth or 0]
+
+    def _matches(self, target: Target) -> list[Aim]:
+        if self.can.ui and not (target.image or target.via):
+            aims = [Aim("ui", _point(each), each) for each in self.look().controls or () if _is(target, each)]
+            region = target.region
+            return [aim for aim in aims if not region or (aim.point and inside(aim.point, region))]
+        frame = self.look(image=self.can.capture).image
+        if frame is not None and target.text:
+            return [Aim("ocr", each.center) for each in locate_text(frame, target.text, target.region).equals]
+        if frame is not None and target.image:
+            found = locate_image(frame, target.image, target.region, target.threshold or 0.8)
+            return [Aim("template", each.center) for each in found.equals]
+        return []
+
+
+def _is(target: Target, control: Control) -> bool:
+    if target.text:
+        return control.kind != "label" and match_kind(target.text, control.text) == "exact"
+    return control.name == target.name or control.path == target.path
+
+
+def _point(control: Control) -> tuple[float, float] | None:
+    return control.point or (center(control.box) if control.box else None)
