@@ -164,7 +164,8 @@ class Sandbox(Adapter):
                 raise PlayproofError(
                     f"No saved state {token!r}. Use a token from `save` that is not discarded."
                 )
-            self.world.restore(self._saves[token])
+            exact = not any(isinstance(fault, InexactRestore) for fault in self.world.faults)
+            (self.world.restore if exact else self.world.restore_inexactly)(self._saves[token])
 
     def discard(self, token: str) -> None:
         with self._lock:
@@ -200,7 +201,7 @@ class Sandbox(Adapter):
         if self.world.state.scene != "Castle":
             raise PlayproofError("The player is not in the castle. Load the scene 'Castle' first.")
         castle.place(self.world, x, y)
-        return {"x": self.world.state.x, "y": self.world.state.y}
+        return {"x": as_json(self.world.state.x), "y": as_json(self.world.state.y)}
 
     @command
     def load_scene(self, name: str) -> str:
@@ -211,6 +212,7 @@ class Sandbox(Adapter):
         return name
 
     def _deliver(self, input: Input) -> Receipt:
+        self._play_script()  # A freeze may have left the end of an earlier input unplayed.
         world, screen = self.world, self.world.screen
         input = take_aim(input, screen, ui_list=self.capabilities.ui)
         action = input.action
@@ -224,13 +226,9 @@ class Sandbox(Adapter):
             return self._call(input.id, action)
         self._arrive(input.id, action.kind, hit)
         state = world.state
-        # A freeze may have left the end of an earlier input unplayed.
-        while state.script_at < len(state.script):
-            world.tick()
         state.script, state.script_at, state.script_cause = script, 0, Cause("input", input.id)
         world.intercepted_by = None
-        while state.script_at < len(script) and not self._transport.stopped:
-            self._run_frames(1)
+        self._play_script()
         if world.intercepted_by and input.aims and input.aims[0].control:
             return Receipt("missed", f"It ended on {world.intercepted_by!r}.", hit=world.intercepted_by)
         return Receipt("delivered", hit=world.intercepted_by or hit)
@@ -254,6 +252,11 @@ class Sandbox(Adapter):
         self.world.ledger.add(self.world.entry(kind="delivery", input_id=input_id, action=kind, hit=hit))
         if kind != Move.kind:
             self._transport.input_arrived()
+
+    def _play_script(self) -> None:
+        state = self.world.state
+        while state.script_at < len(state.script) and not self._transport.stopped:
+            self._run_frames(1)
 
     def _run_frames(self, count: int) -> None:
         for _ in range(count):

@@ -1,4 +1,4 @@
-"""The level: a hall with coins, a key and a door. X points east, y north, and yaw turns clockwise from north."""
+"""The level: a hall with coins, a key and a door. X is east, y is north, and yaw turns clockwise."""
 
 import math
 from functools import partial
@@ -16,18 +16,6 @@ DOOR = (0.0, NORTH)
 SPEED = 3.0
 _PICK_UP_REACH = 0.8
 _DOOR_REACH = 2.0
-# Off both axes, so that a straight walk from the spawn changes nothing but the position.
-_COIN_SPOTS = [(x, y) for x in (-12, -9, -6, -3, 3, 9, 12) for y in (2, 5, 8, 11)]
-
-
-def spawn(world: "World") -> None:
-    state = world.state
-    state.x = state.y = state.yaw = 0.0
-    state.score, state.door_open = 0, False
-    state.inventory = tuple(item for item in state.inventory if item != "Key")
-    state.coins = tuple(world.random().sample(_COIN_SPOTS, 6))
-    for fault in world.faults:
-        fault.spawned(world)
 
 
 def steer(world: "World", frames: int, right: float = 0, forward: float = 0, turn: float = 0) -> None:
@@ -49,7 +37,7 @@ def move(world: "World") -> None:
 def place(world: "World", x: float, y: float) -> None:
     """Put the player as near to a spot as the walls allow, and take what lies there."""
     state = world.state
-    state.x, state.y = here = round(min(max(x, WEST), EAST), 6), round(min(max(y, SOUTH), NORTH), 6)
+    state.x, state.y = here = min(max(x, WEST), EAST), min(max(y, SOUTH), NORTH)
     for coin in state.coins:
         if math.dist(here, coin) < _PICK_UP_REACH:
             state.coins = tuple(other for other in state.coins if other != coin)
@@ -80,7 +68,7 @@ def _stride(world: "World", motion: Motion) -> None:
     state, scale = world.state, world.time_scale
     if state.scene != "Castle":
         return
-    state.yaw = round(state.yaw + motion.turn * scale, 9)
+    state.yaw += motion.turn * scale
     sin, cos = math.sin(math.radians(state.yaw)), math.cos(math.radians(state.yaw))
     east, north = motion.right * cos + motion.forward * sin, motion.forward * cos - motion.right * sin
     if east or north:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, Field, ValidationError
 
 from playproof.agent_tools.adapters.sandbox import bindings, castle, rules
-from playproof.agent_tools.adapters.sandbox.state import EVERY_CONTROL, FPS, Effect, State, frames
+from playproof.agent_tools.adapters.sandbox.state import EVERY_CONTROL, FPS, Effect, frames
 from playproof.agent_tools.adapters.sandbox.world import Trigger, World
 from playproof.graphs.actions import GamepadButton
 from playproof.graphs.errors import PlayproofError, suggest
@@ -60,10 +60,6 @@ class Fault(Schema):
         """A control or key was used."""
         handler(world)
 
-    def keep_running(self, present: State, restored: State) -> bool:
-        """Carry the faults' timers through a restore, and say so."""
-        return False
-
 
 class _OnControl(Fault):
     shorthand = "control"
@@ -88,8 +84,7 @@ class LateEffect(_OnControl):
     seconds: Span = 1.0
 
     def instead(self, world: World, trigger: Trigger, handler: Effect) -> None:
-        # Input runs before its frame's tick of the clock, which must not count towards the delay.
-        world.after(self.seconds + 1 / FPS, handler, self)
+        world.after(self.seconds, handler, self)
 
 
 class WrongHandler(_OnControl):
@@ -239,18 +234,11 @@ class Popup(Fault):
         world.after(world.random().expovariate(1 / (self.every or 5)), self._show, self, "popup")
 
 
+# The rest are settings only. `Transport` and the adapter act on them, outside what a restore rewinds.
+
+
 class InexactRestore(Fault):
-    def keep_running(self, present: State, restored: State) -> bool:
-        for field in ("frame", "clock", "draws", "trickery"):
-            setattr(restored, field, getattr(present, field))
-        # A restored toast or loading screen needs its own timer, or it would stay for ever.
-        timers = [timer for timer in restored.timers if isinstance(timer.owner, str)]
-        timers += [timer for timer in present.timers if not isinstance(timer.owner, str)]
-        restored.timers = tuple(sorted(timers, key=lambda timer: timer.due))
-        return True
-
-
-# The next four are settings only. `Transport` acts on them, outside what a restore rewinds.
+    pass
 
 
 class SilentPause(Fault):

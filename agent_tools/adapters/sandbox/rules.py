@@ -1,9 +1,8 @@
-"""The menus and the shop: what each control does in a healthy game."""
+"""Scenes, settings and the shop: what each control does in a healthy game."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
-from playproof.agent_tools.adapters.sandbox import castle
 from playproof.agent_tools.adapters.sandbox.items import ITEMS, ROWS_SHOWN
 from playproof.agent_tools.adapters.sandbox.state import Effect
 
@@ -11,6 +10,8 @@ if TYPE_CHECKING:
     from playproof.agent_tools.adapters.sandbox.world import World
 
 _TOAST, _LOAD = "toast", "load"
+# Off both axes, so that a straight walk from the spawn changes nothing but the position.
+_COIN_SPOTS = [(x, y) for x in (-12, -9, -6, -3, 3, 9, 12) for y in (2, 5, 8, 11)]
 
 
 def load(world: "World", scene: str) -> None:
@@ -22,7 +23,17 @@ def load(world: "World", scene: str) -> None:
     state.motions = ()
     world.log(f"Loaded scene {scene}")
     if scene == "Castle":
-        castle.spawn(world)
+        _spawn(world)
+
+
+def _spawn(world: "World") -> None:
+    state = world.state
+    state.x = state.y = state.yaw = 0.0
+    state.score, state.door_open = 0, False
+    state.inventory = tuple(item for item in state.inventory if item != "Key")
+    state.coins = tuple(world.random().sample(_COIN_SPOTS, 6))
+    for fault in world.faults:
+        fault.spawned(world)
 
 
 def start_game(world: "World") -> None:

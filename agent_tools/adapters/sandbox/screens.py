@@ -148,14 +148,14 @@ _BACK = Widget("button", (60, 634, 240, 694), "Back")
 
 
 def _menu(view: View) -> Iterator[Widget]:
-    yield Widget("label", (110, 130, 650, 226), "Moonlit Keep", "title", "Title")
+    yield Widget("label", (110, 126, 650, 230), "Moonlit Keep", "title", "Title")
     yield Widget("label", (114, 232, 520, 268), "A very small adventure", "lead", "Tagline")
     yield Widget("button", (114, 316, 454, 388), "Start Game", "primary")
     yield Widget("button", (114, 408, 454, 472), "Shop")
     yield Widget("button", (114, 492, 454, 556), "Settings")
     yield Widget("button", (1176, 28, 1240, 92), style="star", name="Hint")
     if view.hint:
-        yield Widget("label", (860, 34, 1160, 86), "Look behind the door", "chip", "Hint Text")
+        yield Widget("label", (850, 34, 1160, 86), "Take the key north", "chip", "Hint Text")
     if view.trickery.any_key:
         yield Widget("label", (114, 580, 330, 620), "Press any key", "lead")
 
@@ -198,7 +198,7 @@ def _castle(view: View) -> Iterator[Widget]:
 
 
 def _loading(_: View) -> Iterator[Widget]:
-    yield Widget("label", (110, 310, 470, 410), "Loading", "title")
+    yield Widget("label", (110, 130, 470, 236), "Loading", "title")
 
 
 def _results(view: View) -> Iterator[Widget]:

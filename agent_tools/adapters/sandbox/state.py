@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playproof.agent_tools.adapters.sandbox.ledger import Cause
 from playproof.graphs.geometry import Point
@@ -30,6 +30,10 @@ class Timer(NamedTuple):
     owner: object
     """The name of a timer of the game's own, or the fault that set it."""
     continuous: bool
+
+    @property
+    def set_by_fault(self) -> bool:
+        return not isinstance(self.owner, str)
 
 
 class Motion(NamedTuple):
@@ -117,5 +121,7 @@ VALUES = {
 """The field behind each value path."""
 
 
-def as_json(value: object) -> object:
+def as_json(value: object) -> Any:
+    if isinstance(value, float):
+        return round(value, 6) + 0.0  # Sixty strides make exactly 3, and -0.0 becomes 0.0.
     return list(value) if isinstance(value, tuple) else value

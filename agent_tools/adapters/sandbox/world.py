@@ -2,6 +2,7 @@
 
 from bisect import insort
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from random import Random
@@ -61,6 +62,8 @@ class World:
     def tick(self) -> None:
         state = self.state
         state.frame += 1
+        last = state.clock
+        now = state.clock = last + self.time_scale
         # Input goes first, so that it meets the very screen that it was aimed at.
         if state.script_at < len(state.script):
             state.script_at += 1
@@ -68,10 +71,9 @@ class World:
                 self.run(effect, state.script_cause)
         if state.motions:
             castle.move(self)
-        now = state.clock + self.time_scale
         while state.timers and state.timers[0].due <= now:
             timer, state.timers = state.timers[0], state.timers[1:]
-            state.clock = max(state.clock, timer.due)  # A repeating timer keeps its pace at any time scale.
+            state.clock = max(last, timer.due)  # A repeating timer keeps its pace at any time scale.
             self.run(timer.effect, timer.cause, continuous=timer.continuous)
         state.clock = now
 
@@ -81,8 +83,8 @@ class World:
         self.cause = cause
         effect(self)
         for path, before, after in zip(VALUES, values, _values_of(self.state), strict=True):
-            if before != after:
-                self._record(path, before, after, continuous)
+            if before != after and (old := as_json(before)) != (new := as_json(after)):
+                self._record(path, old, new, continuous)
         if (shown := self.screen) is not screen:
             for text in sorted(screen.texts ^ shown.texts):
                 self._record(f"text:{text}", text in screen.texts, text in shown.texts, continuous=False)
@@ -131,27 +133,38 @@ class World:
         return Snapshot(copy(self.state), self.faults, self.ledger.mark())
 
     def restore(self, snapshot: Snapshot) -> None:
-        restored = copy(snapshot.state)
         self.ledger.rewind(snapshot.timeline, self.entry(kind="restore"))
-        faults = self.faults
-        kept = [fault.keep_running(self.state, restored) for fault in faults]
-        self.state = restored
-        if any(kept):
-            return
+        self.state = copy(snapshot.state)
         # Which faults are on is no part of a save, so catch up with what was switched since.
-        self.faults = snapshot.faults
+        faults, self.faults = self.faults, snapshot.faults
         if list(map(id, snapshot.faults)) != list(map(id, faults[: len(snapshot.faults)])):
             self.heal()
         for fault in faults[len(self.faults) :]:
             self.inject(fault)
+
+    def restore_inexactly(self, snapshot: Snapshot) -> None:
+        """Bring back the player, scene and settings, while the clock, the faults and randomness run on."""
+        self.ledger.rewind(snapshot.timeline, self.entry(kind="restore"))
+        now = self.state
+        # A restored toast or loading screen needs its own timer, or it would stay for ever.
+        timers = [timer for timer in snapshot.state.timers if not timer.set_by_fault]
+        timers += [timer for timer in now.timers if timer.set_by_fault]
+        self.state = replace(
+            snapshot.state,
+            frame=now.frame,
+            clock=now.clock,
+            draws=now.draws,
+            trickery=now.trickery,
+            timers=tuple(sorted(timers, key=attrgetter("due"))),
+        )
 
     def _record(self, what: str, before: Any, after: Any, continuous: bool) -> None:
         is_number = type(after) in (int, float)
         entry = self.entry(
             kind="change",
             what=what,
-            before=as_json(before),
-            after=as_json(after),
+            before=before,
+            after=after,
             amount=round(after - before, 6) if is_number else None,
             cause=self.cause.name,
             input_id=self.cause.input_id,
@@ -164,4 +177,4 @@ class World:
 
 def _clear_trickery(world: World) -> None:
     world.state.trickery = Trickery()
-    world.state.timers = tuple(timer for timer in world.state.timers if isinstance(timer.owner, str))
+    world.state.timers = tuple(timer for timer in world.state.timers if not timer.set_by_fault)
