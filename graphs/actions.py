@@ -30,6 +30,8 @@ class Target(Schema):
     nth: Annotated[int, Field(ge=0, strict=True)] | None = None
     region: Region | None = None
     threshold: Threshold | None = None
+    exact: bool = False
+    """`text` must be the whole label, not some words of it."""
     via: Literal["ocr"] | None = None
     """Look for `text` in the pixels even if there is a UI list."""
 
@@ -40,8 +42,8 @@ class Target(Schema):
             raise ValueError("`at` is one point, so it takes no nth or region")
         if self.threshold is not None and self.image is None:
             raise ValueError("`threshold` goes with `image`")
-        if self.via and self.text is None:
-            raise ValueError("`via` goes with `text`")
+        if (self.via or self.exact) and self.text is None:
+            raise ValueError("`via` and `exact` go with `text`")
         return self
 
     @property

@@ -48,10 +48,10 @@ class Schema(BaseModel):
         """The JSON form, with only the keys that were given."""
         return self.model_dump(mode="json", exclude_unset=True)
 
-    def exactly_one(self, *names: str) -> None:
+    def exactly_one(self, *names: str, hint: str = "") -> None:
         given = [name for name in names if getattr(self, name) is not None]
         if len(given) != 1:
-            found = f"; found {' and '.join(given)}" if given else ""
+            found = f"; found {' and '.join(given)}. {hint}".rstrip() if given else ""
             raise ValueError(f"give exactly one of {', '.join(names)}{found}")
 
 
@@ -85,5 +85,6 @@ def mistakes(error: ValidationError) -> list[Mistake]:
     return found
 
 
-def explain(error: ValidationError) -> str:
-    return "; ".join(map(str, mistakes(error)[:5]))
+def explain(error: ValidationError, *, skip: int = 0) -> str:
+    """The first few mistakes in one line, leaving out `skip` parts at the start of each path."""
+    return "; ".join(str(Mistake(each.path[skip:], each.message)) for each in mistakes(error)[:5])

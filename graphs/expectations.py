@@ -1,0 +1,117 @@
+"""What a step expects to come true. Expectations are data: nothing in them is ever executed."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from playproof.graphs.actions import Threshold
+from playproof.graphs.geometry import Region
+from playproof.graphs.schema import Schema, Words
+
+Number = Annotated[float, Field(strict=True)]
+
+_KINDS = ("scene", "text", "no_text", "image", "value", "log", "hit", "all", "any")
+_STATES = ("equals", "above", "below", "contains")
+_CHANGES = ("increases", "decreases", "changes_by")
+_GOES_WITH = {
+    **dict.fromkeys((*_STATES, *_CHANGES, "within"), ("value",)),
+    **dict.fromkeys(("exact", "via"), ("text", "no_text")),
+    "region": ("text", "no_text", "image"),
+    "threshold": ("image",),
+}
+
+
+class Expectation(Schema):
+    scene: Words | None = None
+    text: Words | None = None
+    no_text: Words | None = None
+    image: Words | None = None
+    value: Words | None = None
+    log: Words | None = None
+    hit: Words | None = None
+    all: Annotated[list["Expectation"], Field(min_length=1)] | None = None
+    any: Annotated[list["Expectation"], Field(min_length=1)] | None = None
+
+    region: Region | None = None
+    exact: bool = False
+    via: Literal["ocr"] | None = None
+    threshold: Threshold | None = None
+
+    equals: JsonValue = None
+    above: Number | None = None
+    below: Number | None = None
+    contains: JsonValue = None
+    increases: Literal[True] | None = None
+    decreases: Literal[True] | None = None
+    changes_by: Number | None = None
+    within: Annotated[Number, Field(ge=0)] = 0
+    """How far a number may be from `equals` or `changes_by`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_list_is_all(cls, data: Any) -> Any:
+        return {"all": data} if isinstance(data, list) else data
+
+    @model_validator(mode="after")
+    def _is_one_whole_claim(self) -> Self:
+        self.exactly_one(*_KINDS, hint="To expect several things, list them under `all` or `any`.")
+        for key in self.model_fields_set & _GOES_WITH.keys():
+            if self.kind not in _GOES_WITH[key]:
+                raise ValueError(f"`{key}` goes with {' or '.join(_GOES_WITH[key])}, not with {self.kind}")
+        if self.value is not None:
+            self._check_comparisons()
+        return self
+
+    def _check_comparisons(self) -> None:
+        if not self.comparisons:
+            raise ValueError(f"`value` needs one of {', '.join(_STATES + _CHANGES)}")
+        if self.is_change and len(self.comparisons) > 1:
+            raise ValueError(f"{' and '.join(self.comparisons)} do not go together. List them under `all`.")
+        if self.changes_by is not None and abs(self.changes_by) <= self.within:
+            raise ValueError("`changes_by` must be further from 0 than `within`, or no change would pass")
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in _KINDS if getattr(self, kind) is not None)
+
+    @property
+    def comparisons(self) -> list[str]:
+        # `equals: null` is a comparison; any other null is a key left out.
+        given = (key for key in _STATES + _CHANGES if key in self.model_fields_set)
+        return [key for key in given if key == "equals" or getattr(self, key) is not None]
+
+    @property
+    def is_change(self) -> bool:
+        """It compares a number with what that number was before the action."""
+        return bool(self.increases or self.decreases) or self.changes_by is not None
+
+    @property
+    def is_event(self) -> bool:
+        """It only has to occur, not to last."""
+        return self.log is not None or self.hit is not None
+
+    @property
+    def leaves(self) -> list["Expectation"]:
+        parts = self.all or self.any
+        return [leaf for part in parts for leaf in part.leaves] if parts else [self]
+
+    @property
+    def is_about_now(self) -> bool:
+        """One look can settle it, with no earlier moment to compare with."""
+        return not any(leaf.is_change or leaf.is_event for leaf in self.leaves)
+
+    def __str__(self) -> str:
+        if parts := self.all or self.any:
+            words = [f"({part})" if part.all or part.any else str(part) for part in parts]
+            return (" and " if self.all else " or ").join(words)
+        if self.value is None:
+            return f"{self.kind.replace('_', ' ')} {getattr(self, self.kind)!r}"
+        return f"{self.value} " + " and ".join(map(self._comparison_in_words, self.comparisons))
+
+    def _comparison_in_words(self, key: str) -> str:
+        operand = getattr(self, key)
+        if key in ("increases", "decreases"):
+            return key
+        return f"{key.replace('_', ' ')} " + (
+            f"{operand:.10g}" if isinstance(operand, float) else repr(operand)
+        )

@@ -1,0 +1,66 @@
+"""All that the verify loop needs from a game. A method that fails raises `PlayproofError`."""
+
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from playproof.graphs.geometry import Box
+from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.observations import Capabilities, Observation, Request
+from playproof.graphs.sightings import Located
+from playproof.graphs.steps import Step
+from playproof.graphs.verdict import Verdict
+
+
+class GamePort(Protocol):
+    @property
+    def capabilities(self) -> Capabilities: ...
+
+    @property
+    def scale(self) -> float:
+        """Frame pixels for each pixel of the image last shown."""
+
+    def turn(self, step_id: str) -> AbstractContextManager[bool]:
+        """Hold the game, running, for one stage. Gives whether another step has had it since the last."""
+
+    def admit(self, step_id: str, step: Step) -> None:
+        """Raise if the step names a secret or a command that does not exist."""
+
+    def finish(self, verdict: Verdict, scale: float) -> None:
+        """End the step's turn."""
+
+    def remember(self, step_id: str, progress: dict[str, Any]) -> None:
+        """Journal a step's progress so that it outlives this process."""
+
+    def recall(self, step_id: str) -> dict[str, Any] | None: ...
+
+    def repair(self) -> list[str]: ...
+
+    def observe(self, request: Request) -> Observation:
+        """Its `time` is always set, from the wall clock if need be."""
+
+    def wait(self, seconds: float) -> None: ...
+
+    def find_text(self, frame: Observation, text: str, region: Box | None) -> Located: ...
+
+    def find_image(
+        self, frame: Observation, template: str, region: Box | None, threshold: float | None
+    ) -> Located: ...
+
+    def keep_frame(self, name: str, frame: Observation) -> str | None:
+        """Save the frame's image, or a new capture if it has none, and give the path. Never fails."""
+
+    def park_pointer(self, *, even_if_hovering: bool) -> None:
+        """Move the pointer to where it hides nothing, unless a `move` step put it where it is."""
+
+    def send(self, input: Input) -> Receipt:
+        """Never fails: after a lost reply it gives `receipt`'s answer."""
+
+    def receipt(self, input_id: str) -> Receipt: ...
+
+    def why_no_restore(self) -> str | None: ...
+
+    def save(self) -> str: ...
+
+    def restore(self, token: str) -> None: ...
+
+    def discard(self, token: str) -> None: ...

@@ -1,0 +1,90 @@
+"""A step: an action, what it should cause, and how strictly to check. Python, YAML and tools share it."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from playproof.graphs.actions import Action, AnyAction, Key, Wait
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.schema import Seconds
+from playproof.graphs.verdict import Evidence, Status, Verdict
+
+CONTROL_FOR = 0.5
+TIMEOUT = 3.0
+HOLD_FOR = 0.1
+
+
+class Step(AnyAction):
+    expect: Expectation | None = None
+    condition: Expectation | None = Field(None, alias="if")
+    control: Literal["auto", "idle", "paired", "none"] = "auto"
+    control_for: Annotated[Seconds, Field(gt=0)] | None = None
+    """By default `CONTROL_FOR`, plus as long as the action is asked to last."""
+    decoy: AnyAction | Literal[False] | None = None
+    """Another action, which must not have the effect. False turns off a paired key step's own."""
+    require: Evidence | None = None
+    timeout: Seconds = TIMEOUT
+    hold_for: Seconds = HOLD_FOR
+    attempts: Annotated[int, Field(ge=1, le=20, strict=True)] = 3
+    repeatable: bool = False
+    allow_errors: bool = False
+    want: Status | None = None
+    """Makes the step a negative test, which passes on exactly this status."""
+
+    @field_validator("decoy", mode="plain")
+    @classmethod
+    def _parse_decoy(cls, decoy: Any) -> Any:
+        # Left to the union, a mistake would be reported once for each of its members.
+        if decoy is None or decoy is False:
+            return decoy
+        return False if decoy == "none" else AnyAction.model_validate(decoy)
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        # `expect:` with nothing under it must not quietly become a step that checks nothing.
+        for name in self.model_fields_set & {"expect", "condition", *AnyAction.model_fields}:
+            if getattr(self, name) is None:
+                raise ValueError(
+                    f"`{Step.model_fields[name].alias or name}` is empty. Fill it in or remove it."
+                )
+        if not (self.action or self.expect):
+            raise ValueError("a step needs an action (such as click or key), an `expect`, or both")
+        if self.condition and not self.condition.is_about_now:
+            raise ValueError(
+                "`if` looks at the game once, so it cannot ask for a change, a log line or a hit"
+            )
+        if self.require and not self.expect:
+            raise ValueError("`require` needs an `expect` to gather evidence for")
+        if self.decoy:
+            self._check_decoy(self.decoy.action)
+        return self
+
+    def _check_decoy(self, decoy: Action | None) -> None:
+        if decoy is None or isinstance(decoy, Wait):
+            raise ValueError("`decoy` needs an input, such as {key: F9}")
+        if not (self.input and self.expect) or self.control == "none":
+            raise ValueError(
+                "`decoy` is a control, so it needs an input, an `expect`, and no `control: none`"
+            )
+
+    @property
+    def input(self) -> Action | None:
+        """The action, unless it is only a wait."""
+        return None if self.wait else self.action
+
+    @property
+    def duration(self) -> float:
+        return self.action.duration if self.action else 0
+
+    def decoy_for(self, *, paired: bool) -> Action | None:
+        if self.decoy is None and paired and self.key:
+            # Few games bind either key, but a "press any key" screen takes both.
+            return Key(name="F9" if "scrolllock" in self.key.keys else "ScrollLock", hold=self.key.hold)
+        return self.decoy.action if self.decoy else None
+
+    def passes(self, verdict: Verdict) -> bool:
+        return verdict.status == self.want if self.want else verdict.ok
+
+    def __str__(self) -> str:
+        parts = (self.action, self.expect and f"expect {self.expect}")
+        return ", ".join(str(part) for part in parts if part)

@@ -1,0 +1,147 @@
+"""From a target to a place to act, on one frame: the UI list first, then the pixels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from playproof.graphs.actions import Target
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Point, center, inside, scaled
+from playproof.graphs.inputs import Aim
+from playproof.graphs.observations import Control, Observation
+from playproof.graphs.port import GamePort
+from playproof.graphs.sightings import Candidate
+from playproof.graphs.verify import listed
+from playproof.graphs.verify.stop import Stop
+
+_MAX_CANDIDATES = 20
+_JITTER = 4
+"""Pixels by which two readings of something that stands still may differ."""
+
+
+@dataclass(frozen=True)
+class Aimer:
+    game: GamePort
+    scale: float
+
+    def needs_pixels(self, targets: Sequence[Target], seen: Observation) -> bool:
+        return self.game.capabilities.capture and any(
+            (target.text or target.image) and not self._listed(target, seen) for target in targets
+        )
+
+    def aim(self, target: Target, seen: Observation) -> Aim:
+        """Raises `Stop` if the target is missing, ambiguous, covered or disabled on this frame."""
+        if target.at is not None:
+            return Aim("point", self._on_screen(target, scaled(target.at, self.scale), seen))
+        if matches := self._listed(target, seen):
+            control = matches[self._choose(target, [candidate for candidate, _ in matches])][1]
+            _refuse_if_blocked(target, control)
+            return Aim("ui", _point(control), control)
+        if seen.image is not None and (target.text or target.image):
+            return self._by_pixels(target, seen)
+        raise _missing(target, _listed_labels(target, seen))
+
+    def stands_still(self, aim: Aim, earlier: Point | None) -> bool:
+        if aim.point is None or aim.via == "point" or (aim.control and self.game.capabilities.aims):
+            return True
+        return earlier is not None and math.dist(aim.point, earlier) <= _JITTER
+
+    def _listed(self, target: Target, seen: Observation) -> list[tuple[Candidate, Control]]:
+        if not seen.controls or target.image or target.via == "ocr":
+            return []
+        controls = listed.within(seen.controls, target.region and scaled(target.region, self.scale))
+        return [
+            (Candidate(_point(control), control.box, 1, kind, control.text, control.path), control)
+            for kind, control in listed.best_matches(target, controls)
+        ]
+
+    def _by_pixels(self, target: Target, seen: Observation) -> Aim:
+        region = target.region and scaled(target.region, self.scale)
+        try:
+            if target.image:
+                found = self.game.find_image(seen, target.image, region, target.threshold)
+            else:
+                found = self.game.find_text(seen, target.text or "", region)
+        except PlayproofError as error:
+            raise Stop("invalid-args", str(error), "Correct the target.") from error
+        equals = [each for each in found.equals if each.match == "exact" or not target.exact]
+        if not equals:
+            read = [each.text for each in found.candidates] + found.seen
+            raise _missing(
+                target, listed.sample(target.text or "", read + _listed_labels(target, seen)), found.hint
+            )
+        point = equals[self._choose(target, equals)].center
+        assert point is not None
+        if control := _control_at(point, seen):
+            _refuse_if_blocked(target, control)
+        return Aim("template" if target.image else "ocr", point)
+
+    def _choose(self, target: Target, equals: list[Candidate]) -> int:
+        if (target.nth is None and len(equals) == 1) or (target.nth is not None and target.nth < len(equals)):
+            return target.nth or 0
+        candidates = [asdict(each.scaled(1 / self.scale)) for each in equals[:_MAX_CANDIDATES]]
+        if target.nth is None:
+            raise Stop(
+                "ambiguous",
+                f"{len(equals)} things match {target.label} equally well.",
+                "Pick one with `nth` (from 0, in the order of the candidates) or `region`.",
+                candidates=candidates,
+            )
+        raise Stop(
+            "unresolved-coords",
+            f"There is no match number {target.nth} for {target.label}: only {len(equals)} found.",
+            "`nth` counts from 0; pick one of the candidates.",
+            candidates=candidates,
+        )
+
+    def _on_screen(self, target: Target, point: Point, seen: Observation) -> Point:
+        if seen.size and not inside(point, (0, 0, *seen.size)):
+            width, height = scaled(seen.size, 1 / self.scale)
+            raise Stop(
+                "invalid-args",
+                f"{target.label.capitalize()} is outside the {width:.0f}×{height:.0f} image.",
+                "Give pixels of the image last shown, from its top left corner.",
+            )
+        return point
+
+
+def _point(control: Control) -> Point | None:
+    return control.point or (control.box and center(control.box))
+
+
+def _control_at(point: Point, seen: Observation) -> Control | None:
+    """The listed control that a point found in the pixels belongs to: the smallest, uncovered if any is."""
+
+    def rank(control: Control) -> tuple[bool, float]:
+        left, top, right, bottom = control.box or (0, 0, 0, 0)
+        return control.covered_by is not None, (right - left) * (bottom - top)
+
+    under = [
+        each for each in seen.controls or () if each.kind != "label" and each.box and inside(point, each.box)
+    ]
+    return min(under, key=rank, default=None)
+
+
+def _refuse_if_blocked(target: Target, control: Control) -> None:
+    if control.covered_by:
+        raise Stop(
+            "action-failed",
+            f"{target.label} is covered by {control.covered_by!r}, which would take the input.",
+            "Close what covers it; if nothing should, the game has a bug.",
+        )
+    if not control.enabled:
+        raise Stop("action-failed", f"{target.label} is disabled.", "Do first whatever enables it.")
+
+
+def _listed_labels(target: Target, seen: Observation) -> list[str]:
+    field = "name" if target.name else "path" if target.path else "text"
+    labels = (getattr(control, field) for control in seen.controls or ())
+    return listed.sample(getattr(target, field) or "", labels)
+
+
+def _missing(target: Target, labels: list[str], hint: str = "") -> Stop:
+    nearest = f" The nearest labels are {', '.join(map(repr, labels[:3]))}." if labels else ""
+    advice = (target.image and hint) or "Aim at one of the labels in `seen`, or go to the right screen first."
+    return Stop(
+        "unresolved-coords", f"Nothing on screen matches {target.label}.{nearest}", advice, seen=labels
+    )

@@ -1,0 +1,119 @@
+"""What a stage works with: the game, the step, its progress, and the tools made from them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from playproof.graphs.actions import Target
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.inputs import Aim
+from playproof.graphs.observations import Request
+from playproof.graphs.port import GamePort
+from playproof.graphs.steps import CONTROL_FOR, Step
+from playproof.graphs.verify.aiming import Aimer
+from playproof.graphs.verify.judge import Judge
+from playproof.graphs.verify.progress import Attempt, Progress, StageName
+from playproof.graphs.verify.reader import Reader
+from playproof.graphs.verify.stop import Stop
+from playproof.graphs.verify.trace import Trace
+from playproof.graphs.verify.watcher import Frame, Watcher
+
+
+class Context:
+    def __init__(self, game: GamePort, progress: Progress) -> None:
+        self.game = game
+        self.progress = progress
+        self.aimer = Aimer(game, progress.scale)
+
+    @cached_property
+    def step(self) -> Step:
+        return Step.model_validate(self.progress.step)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.game, self.step.expect, self.progress.scale)
+
+    @cached_property
+    def watcher(self) -> Watcher:
+        step = self.step
+        return Watcher(
+            self.game,
+            patience=step.timeout,
+            # Up to three controls and a decoy run in one stage.
+            budget=4 * (self.control_for + step.timeout + step.hold_for),
+            needs_running_game=step.action is None or step.action.needs_running_game,
+        )
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.progress.attempt
+
+    @property
+    def paired(self) -> bool:
+        return self.progress.mode in ("exact", "inexact")
+
+    @property
+    def control_for(self) -> float:
+        return self.step.control_for or CONTROL_FOR + self.step.duration
+
+    def judge(self, controls: Sequence[Trace] = ()) -> Judge:
+        return Judge(self.reader, self.step.hold_for, controls, exact=self.progress.mode == "exact")
+
+    def commit(self, resume_at: StageName) -> None:
+        """Journal the progress before doing what a resumed run must not do again, or must undo."""
+        serial = self.progress.serial + 1
+        self.game.remember(self.progress.id, self.progress.dump() | {"serial": serial, "next": resume_at})
+        self.progress.serial = serial
+
+    def start_trace(self, frame: Frame | None = None) -> tuple[Trace, Frame]:
+        frame = frame or self.watcher.look(self.reader.request())
+        return Trace.start(frame, self.reader.read(frame.seen, None)), frame
+
+    def look_for(self, targets: Sequence[Target], request: Request, previous: Frame | None = None) -> Frame:
+        """A frame to aim at the targets on. Pixels are captured only if the list has no match."""
+        request = replace(request, ui=self.game.capabilities.ui)
+        frame = self.watcher.next(previous, request) if previous else self.watcher.look(request)
+        if frame.seen.image is None and self.aimer.needs_pixels(targets, frame.seen):
+            return self.watcher.look(replace(request, image=True))
+        return frame
+
+    def aim(self, targets: Sequence[Target], frame: Frame) -> tuple[Aim, ...]:
+        return tuple(self.aimer.aim(target, frame.seen) for target in targets)
+
+    def clear_view(self, reader: Reader) -> None:
+        """A pointer hides and highlights what is under it, which pixels would take for a change."""
+        if reader.by_pixels:
+            self.game.park_pointer(even_if_hovering=reader.absence_by_ocr)
+
+    def keep_frame(self, name: str, frame: Frame) -> None:
+        if path := self.game.keep_frame(f"{self.progress.id}-{name}", frame.seen):
+            self.progress.note(files=self.progress.report.get("files", {}) | {name: path})
+
+    def save(self) -> str:
+        try:
+            return self.game.save()
+        except PlayproofError as error:
+            raise Stop(
+                "inconclusive", str(error), "Mend the adapter's `save`, or use `control: idle`."
+            ) from error
+
+    def restore(self, token: str | None) -> None:
+        assert token is not None
+        try:
+            self.game.restore(token)
+        except PlayproofError as error:
+            raise Stop(
+                "inconclusive", str(error), "Check the game's state; `control: idle` needs no restore."
+            ) from error
+
+    def discard(self, token: str | None) -> None:
+        if token is not None:
+            with suppress(PlayproofError):  # A leaked save is no reason to lose a verdict.
+                self.game.discard(token)
+
+    def new_attempt(self) -> None:
+        """Forget the controls, which no longer speak for the game as it is."""
+        self.discard(self.attempt.saved)
+        # An idle decoy really happened, and must not happen twice.
+        self.progress.attempt = Attempt(decoy=None if self.paired else self.attempt.decoy)

@@ -1,0 +1,68 @@
+"""What a control says about a number that moves by itself."""
+
+from bisect import bisect_left, bisect_right
+from itertools import accumulate, pairwise
+
+from playproof.graphs.verify.comparisons import Drift
+from playproof.graphs.verify.trace import Trace
+
+_SAME_MOMENT = 1e-4
+_NONE = Drift()
+
+
+class Movement:
+    """One number over one control run."""
+
+    def __init__(self, control: Trace, leaf: int) -> None:
+        samples = [(time, facts[leaf]) for time, facts in zip(control.times, control.facts, strict=True)]
+        self._times = [time for time, value in samples if value is not None]
+        self._values = [float(value) for _, value in samples if value is not None]
+        self.moved = len(set(self._values)) > 1
+
+    def replayed(self, elapsed: float) -> Drift:
+        """After an exact restore: what the control did at that very moment."""
+        if not self.moved:
+            return _NONE
+        if elapsed > self._times[-1] + _SAME_MOMENT:
+            return self.estimated(elapsed)
+        changes = self._changes(0, elapsed)
+        return Drift(min(changes), max(changes), min(changes), max(changes))
+
+    def estimated(self, elapsed: float) -> Drift:
+        """With no exact restore: anything that the control did over any stretch of that length."""
+        if not self.moved:
+            return _NONE
+        span, values = self._times[-1], self._values
+        ratio = elapsed / max(span, _SAME_MOMENT)
+        if ratio <= 1:
+            starts = range(bisect_right(self._times, span - elapsed + _SAME_MOMENT))
+            changes = [change for start in starts for change in self._changes(start, elapsed)]
+        else:
+            # Each further stretch as long as the control may hold one tick more or less than it did.
+            tick = max(abs(after - before) for before, after in pairwise(values))
+            changes = [(values[-1] - values[0] + error) * ratio for error in (-tick, tick)]
+        # The next stretch may differ from the last. This bounds a tick out of phase, and a fall from rest.
+        growth = (1 + ratio) ** 2
+        fall = min(value - peak for value, peak in zip(values, accumulate(values, max), strict=True))
+        rise = max(value - dip for value, dip in zip(values, accumulate(values, min), strict=True))
+        # Every stretch longer than half the control could hold the same lone tick, and so look steady.
+        return Drift(min(changes), max(changes), fall * growth, rise * growth, trusted=ratio <= 0.5)
+
+    def _changes(self, start: int, elapsed: float) -> list[float]:
+        """From a sample to the moment `elapsed` later, or to the samples on either side of it."""
+        end = self._times[start] + elapsed
+        before = max(bisect_right(self._times, end + _SAME_MOMENT) - 1, 0)
+        after = min(bisect_left(self._times, end - _SAME_MOMENT), len(self._times) - 1)
+        return [self._values[at] - self._values[start] for at in (before, after)]
+
+
+def widest(drifts: list[Drift]) -> Drift:
+    if len(drifts) <= 1:
+        return drifts[0] if drifts else _NONE
+    return Drift(
+        min(drift.low for drift in drifts),
+        max(drift.high for drift in drifts),
+        min(drift.floor for drift in drifts),
+        max(drift.ceiling for drift in drifts),
+        all(drift.trusted for drift in drifts),
+    )

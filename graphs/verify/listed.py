@@ -1,0 +1,62 @@
+"""Finding things in a game's UI list."""
+
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from playproof.graphs.actions import Target
+from playproof.graphs.geometry import Box, center, inside
+from playproof.graphs.labels import MATCH_KINDS, MatchKind, match_kind
+from playproof.graphs.observations import Control
+
+_SAMPLE = 20
+
+
+def within(controls: Sequence[Control], region: Box | None) -> Sequence[Control]:
+    if region is None:
+        return controls
+    return [control for control in controls if control.box and inside(center(control.box), region)]
+
+
+def text_match(text: str, control: Control, *, exact: bool) -> MatchKind | None:
+    kind = match_kind(text, control.text)
+    return kind if kind == "exact" or not exact else None
+
+
+def best_matches(target: Target, controls: Sequence[Control]) -> list[tuple[MatchKind, Control]]:
+    """The controls that match the target equally well and best, in reading order.
+
+    A disabled or covered control counts like any other. Passing over it would press its twin: the Buy
+    button of another item.
+    """
+    found = [(kind, control) for control in controls if (kind := _match(target, control))]
+    best = min(map(_rank, found), default=None)
+    return sorted((match for match in found if _rank(match) == best), key=_reading_order)
+
+
+def sample(query: str, labels: Iterable[str]) -> list[str]:
+    """Some of the labels, nearest to the query first."""
+    distinct = dict.fromkeys(label[:80] for label in labels if label)
+    wanted = query.casefold()
+    return sorted(distinct, key=lambda label: -SequenceMatcher(None, wanted, label.casefold()).ratio())[
+        :_SAMPLE
+    ]
+
+
+def _match(target: Target, control: Control) -> MatchKind | None:
+    if target.text is not None:
+        return text_match(target.text, control, exact=target.exact)
+    if target.name is not None:
+        return "exact" if control.name == target.name else None
+    if control.path == target.path:
+        return "exact"
+    return "contains" if control.path.endswith(f"/{target.path}") else None
+
+
+def _rank(match: tuple[MatchKind, Control]) -> tuple[int, bool]:
+    # A button beats a heading that says the same.
+    return MATCH_KINDS.index(match[0]), match[1].kind == "label"
+
+
+def _reading_order(match: tuple[MatchKind, Control]) -> tuple[int, float]:
+    box = match[1].box
+    return (round(box[1]), box[0]) if box else (0, 0)

@@ -1,0 +1,102 @@
+"""How far a step has got: the state that passes from stage to stage, into checkpoints and the journal."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.verify.trace import Trace
+
+FORMAT = 1
+
+StageName = Literal[
+    "preflight",
+    "resolve",
+    "baseline",
+    "control",
+    "act",
+    "probe",
+    "assert",
+    "longer_control",
+    "rewind",
+    "verdict",
+]
+Mode = Literal["none", "idle", "exact", "inexact"]
+"""The control in use. The last two are paired, and named for their restore."""
+
+
+@dataclass
+class Attempt:
+    """One sending of the action, with the controls that it is judged against."""
+
+    controls: list[Trace] = field(default_factory=list)
+    decoy: Trace | None = None
+    run: Trace | None = None
+    input_id: str | None = None
+    receipt: dict[str, Any] | None = None
+    saved: str | None = None
+    """The state from which a paired control and the action both start."""
+    ready_at: float = 0
+    """The game time just after the last restore to it."""
+    late: bool = False
+    """Its timeout has passed, and other things have happened since."""
+
+    @property
+    def may_have_arrived(self) -> bool:
+        never = self.receipt is not None and self.receipt["outcome"] in ("dropped", "refused")
+        return self.input_id is not None and not never
+
+    def dump(self) -> dict[str, Any]:
+        traces = {"decoy": self.decoy and vars(self.decoy), "run": self.run and vars(self.run)}
+        return vars(self) | traces | {"controls": [vars(control) for control in self.controls]}
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Self:
+        traces: dict[str, Any] = {key: data[key] and Trace.load(data[key]) for key in ("decoy", "run")}
+        traces["controls"] = [Trace.load(control) for control in data["controls"]]
+        return cls(**data | traces)
+
+
+@dataclass
+class Progress:
+    """Stages replace its lists and mappings and never change them, since a checkpointer may hold them."""
+
+    id: str
+    step: Any
+    scale: float
+    format: int = FORMAT
+    serial: int = 0
+    """Rises with each entry in the journal, which thus shows when a checkpoint is behind."""
+    next: StageName = "preflight"
+    mode: Mode = "none"
+    attempt: Attempt = field(default_factory=Attempt)
+    earlier: Attempt | None = None
+    """The last attempt that arrived, while a repeat is being prepared."""
+    attempts: int = 0
+    sent: bool = False
+    """An earlier attempt may have arrived."""
+    restarts: int = 0
+    """How often the last check before acting sent the step back to `resolve`."""
+    rounds: int = 0
+    """With an inexact restore, how many runs of the action have succeeded."""
+    points: list[Any] = field(default_factory=list)
+    decoy_sent: bool = False
+    saved_after: str | None = None
+    report: dict[str, Any] = field(default_factory=dict)
+    """Fields of the verdict that are known so far."""
+
+    def dump(self) -> dict[str, Any]:
+        return vars(self) | {"attempt": self.attempt.dump(), "earlier": self.earlier and self.earlier.dump()}
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Self:
+        if data["format"] != FORMAT:
+            raise PlayproofError(
+                f"This step is stored in format {data['format']}, not {FORMAT}. Upgrade Playproof."
+            )
+        attempts: dict[str, Any] = {
+            key: data[key] and Attempt.load(data[key]) for key in ("attempt", "earlier")
+        }
+        return cls(**data | attempts)
+
+    def note(self, **fields: Any) -> None:
+        self.report = self.report | fields

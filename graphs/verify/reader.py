@@ -1,0 +1,144 @@
+"""Reading an expectation off one frame."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.geometry import scaled
+from playproof.graphs.observations import Capabilities, Observation, Request
+from playproof.graphs.port import GamePort
+from playproof.graphs.verify import listed
+from playproof.graphs.verify.comparisons import as_number, state_holds
+
+READS_FOR_ABSENCE = 4
+"""OCR misses text that is there, so one miss proves nothing."""
+
+_MAX_SHOWN = 300
+
+Fact = bool | float | None
+"""What one leaf of an expectation read: true or false, the number whose change it is about, or unreadable."""
+
+
+@dataclass(slots=True)
+class Reading:
+    facts: list[Fact] = field(default_factory=list)
+    shown: dict[str, Any] = field(default_factory=dict)
+    """The same for people, by what was read."""
+    problem: str = ""
+    """Why a fact is unreadable."""
+    labels: list[str] = field(default_factory=list)
+    """What OCR read instead of a text."""
+
+
+class Reader:
+    def __init__(self, game: GamePort, expectation: Expectation | None, scale: float) -> None:
+        """With no expectation it reads nothing, but still asks for the log."""
+        self._game = game
+        self._scale = scale
+        self._expectation = expectation
+        self.leaves = expectation.leaves if expectation else []
+        self._needs = [capability_for(leaf, game.capabilities) for leaf in self.leaves]
+        self._names = [_name(leaf) for leaf in self.leaves]
+        self._paths = tuple(dict.fromkeys(leaf.value for leaf in self.leaves if leaf.value))
+        self.changes = [at for at, leaf in enumerate(self.leaves) if leaf.is_change]
+        self.by_pixels = "capture" in self._needs
+        self.absence_by_ocr = any(
+            leaf.no_text and need == "capture" for leaf, need in zip(self.leaves, self._needs, strict=True)
+        )
+
+    def request(self, logs_after: int | None = None) -> Request:
+        return Request(
+            ui="ui" in self._needs, image=self.by_pixels, values=self._paths, logs_after=logs_after
+        )
+
+    def read(self, seen: Observation, earlier: list[Fact] | None) -> Reading:
+        """`earlier` is the same run's last reading, since an event stays true. A run's first has none."""
+        reading = Reading()
+        for at, leaf in enumerate(self.leaves):
+            try:
+                if leaf.is_event:
+                    fact = shown = earlier is not None and (bool(earlier[at]) or _logged(leaf, seen))
+                else:
+                    fact, shown = self._state(leaf, self._needs[at], seen, reading)
+            except PlayproofError as error:
+                fact, shown, reading.problem = None, None, str(error)
+            reading.facts.append(fact)
+            reading.shown[self._names[at]] = shown
+        return reading
+
+    def combine(self, truths: list[bool | None]) -> bool | None:
+        """The truth of the whole, from that of its leaves. None is unknown."""
+        return _combine(self._expectation, iter(truths)) if self._expectation else False
+
+    def nearest_labels(self, seen: Observation, reading: Reading) -> list[str]:
+        query = next((leaf.text for leaf in self.leaves if leaf.text), None)
+        labels = reading.labels + [control.text for control in seen.controls or ()]
+        return listed.sample(query, labels) if query else []
+
+    def _state(self, leaf: Expectation, need: str, seen: Observation, reading: Reading) -> tuple[Any, Any]:
+        if leaf.scene is not None:
+            if seen.scene is None:
+                raise PlayproofError("The game did not say which scene it is in.")
+            return seen.scene == leaf.scene, seen.scene
+        if leaf.value is not None:
+            if leaf.value not in seen.values:
+                why = seen.unreadable.get(leaf.value, "The game has no such value.")
+                raise PlayproofError(f"{leaf.value} could not be read. {why}")
+            value = seen.values[leaf.value]
+            return as_number(leaf.value, value) if leaf.is_change else state_holds(leaf, value), _brief(value)
+        present = self._is_listed(leaf, seen) if need == "ui" else self._is_drawn(leaf, seen, reading)
+        return present != (leaf.no_text is not None), present
+
+    def _is_listed(self, leaf: Expectation, seen: Observation) -> bool:
+        if seen.controls is None:
+            raise PlayproofError("The game gave no UI list.")
+        text = leaf.text or leaf.no_text or ""
+        controls = listed.within(seen.controls, leaf.region and scaled(leaf.region, self._scale))
+        return any(listed.text_match(text, control, exact=leaf.exact) for control in controls)
+
+    def _is_drawn(self, leaf: Expectation, seen: Observation, reading: Reading) -> bool:
+        region = leaf.region and scaled(leaf.region, self._scale)
+        if leaf.image is not None:
+            return bool(self._game.find_image(seen, leaf.image, region, leaf.threshold).candidates)
+        found = self._game.find_text(seen, leaf.text or leaf.no_text or "", region)
+        reading.labels += found.seen
+        return any(each.match == "exact" or not leaf.exact for each in found.candidates)
+
+
+def capability_for(leaf: Expectation, capabilities: Capabilities) -> str:
+    """The field of `Capabilities` by which a leaf is read."""
+    if leaf.text or leaf.no_text:
+        return "ui" if capabilities.ui and leaf.via != "ocr" else "capture"
+    return {"scene": "state", "value": "state", "image": "capture", "log": "logs", "hit": "hits"}[leaf.kind]
+
+
+def _combine(expectation: Expectation, truths: Iterator[bool | None]) -> bool | None:
+    parts = expectation.all or expectation.any
+    if not parts:
+        return next(truths)
+    results = [_combine(part, truths) for part in parts]
+    decisive = expectation.all is None
+    if decisive in results:
+        return decisive
+    return None if None in results else not decisive
+
+
+def _logged(leaf: Expectation, seen: Observation) -> bool:
+    if leaf.log is not None:
+        return any(leaf.log in entry.message for entry in seen.logs if entry.level != "hit")
+    return any(entry.message == leaf.hit for entry in seen.logs if entry.level == "hit")
+
+
+def _name(leaf: Expectation) -> str:
+    if leaf.scene is not None:
+        return "scene"
+    return leaf.value or (f"text {leaf.no_text!r}" if leaf.no_text else str(leaf))
+
+
+def _brief(value: Any) -> Any:
+    if value is None or isinstance(value, bool | int | float):
+        return value
+    text = value if isinstance(value, str) else repr(value)
+    return value if len(text) <= _MAX_SHOWN else text[:_MAX_SHOWN] + "…"

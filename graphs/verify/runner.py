@@ -1,0 +1,114 @@
+"""Runs one stage at a time, with what all stages share: the journal, the turn, and the ways to stop."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.port import GamePort
+from playproof.graphs.verdict import Verdict
+from playproof.graphs.verify.context import Context
+from playproof.graphs.verify.progress import Progress, StageName
+from playproof.graphs.verify.stages.act import act, start_over
+from playproof.graphs.verify.stages.assess import assess
+from playproof.graphs.verify.stages.baseline import baseline
+from playproof.graphs.verify.stages.control import control, longer_control, rewind
+from playproof.graphs.verify.stages.preflight import preflight
+from playproof.graphs.verify.stages.probe import probe
+from playproof.graphs.verify.stages.resolve import resolve
+from playproof.graphs.verify.stop import Stop, unreadable
+
+_STAGES: dict[StageName, Callable[[Context], StageName]] = {
+    "preflight": preflight,
+    "resolve": resolve,
+    "baseline": baseline,
+    "control": control,
+    "act": act,
+    "probe": probe,
+    "assert": assess,
+    "longer_control": longer_control,
+    "rewind": rewind,
+}
+ROUTES: dict[StageName, tuple[StageName, ...]] = {
+    "preflight": ("resolve",),
+    "resolve": ("baseline",),
+    "baseline": ("control", "act", "probe"),
+    "control": ("act", "resolve"),
+    "act": ("probe", "resolve"),
+    "probe": ("assert",),
+    "assert": ("resolve", "longer_control", "rewind"),
+    "longer_control": ("assert",),
+    "rewind": ("resolve",),
+}
+"""The usual ways on, for drawing the graph. Any stage may also stop, or catch up with the journal."""
+
+_BEFORE_SENDING = ("resolve", "baseline", "control", "act")
+
+
+def advance(game: GamePort, progress: Progress, stage: StageName) -> Progress:
+    """Run a stage. The result's `next` names the one to run after it."""
+    with game.turn(progress.id) as disturbed:
+        journaled = game.recall(progress.id)
+        if journaled and journaled["serial"] > progress.serial:
+            # An earlier run got further than this checkpoint knows, and may have acted.
+            progress = Progress.load(journaled)
+            stage = progress.next
+            if stage == "verdict" or not disturbed:
+                return progress
+        context = Context(game, progress)
+        try:
+            if stage != "preflight":
+                game.admit(progress.id, context.step)  # A resumed step must learn its secrets again.
+            progress.next = _after_disturbance(context, stage) if disturbed else _STAGES[stage](context)
+        except Stop as stop:
+            _stop(context, stage, stop)
+        except PlayproofError as error:
+            _stop(context, stage, unreadable(error))
+    return progress
+
+
+def conclude(game: GamePort, progress: Progress) -> Verdict:
+    context, attempt = Context(game, progress), progress.attempt
+    verdict = Verdict(
+        id=progress.id,
+        step=progress.step if isinstance(progress.step, dict) else {},
+        attempts=progress.attempts,
+        sent=progress.sent or attempt.may_have_arrived,
+        **progress.report,
+    )
+    saves = attempt.saved, progress.saved_after
+    attempt.saved = progress.saved_after = None
+    if progress.serial:
+        with suppress(PlayproofError):  # A full disk is no reason to lose a verdict.
+            context.commit("verdict")
+    for token in saves:
+        context.discard(token)
+    game.finish(verdict, progress.scale)
+    return verdict
+
+
+def _after_disturbance(context: Context, stage: StageName) -> StageName:
+    """Another step acted while this one was interrupted. Its effects must not count, nor be undone."""
+    progress = context.progress
+    if stage in ("preflight", "resolve") and not progress.attempt.saved:
+        return _STAGES[stage](context)
+    if stage in _BEFORE_SENDING and not progress.rounds:
+        context.new_attempt()
+        return start_over(context)
+    raise Stop(
+        "inconclusive",
+        "Another step used the game while this one was interrupted.",
+        "Check the game's state before you repeat the step.",
+    )
+
+
+def _stop(context: Context, stage: StageName, stop: Stop) -> None:
+    progress = context.progress
+    if progress.earlier and stage in _BEFORE_SENDING:
+        # What stops the repeat may be the late effect of the attempt before it. Look at that once more.
+        context.discard(progress.attempt.saved)
+        progress.attempt, progress.earlier = progress.earlier, None
+        progress.attempt.late = True
+        progress.next = "probe"
+    else:
+        progress.note(**stop.outcome)
+        progress.next = "verdict"

@@ -1,0 +1,128 @@
+"""Look once more, journal the action's id, and send it."""
+
+from contextlib import suppress
+from dataclasses import asdict
+
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import scaled
+from playproof.graphs.inputs import Aim, Input
+from playproof.graphs.verify.context import Context
+from playproof.graphs.verify.judge import ROUNDING
+from playproof.graphs.verify.progress import StageName
+from playproof.graphs.verify.stages.baseline import already_true, require_readable
+from playproof.graphs.verify.stages.control import require_false
+from playproof.graphs.verify.stop import Stop
+from playproof.graphs.verify.trace import Trace
+from playproof.graphs.verify.watcher import Frame
+
+_MAX_RESTARTS = 3
+_STALE_AFTER = 1.0
+"""Seconds after which a restored game is no longer in the state that its control started from."""
+
+
+def act(context: Context) -> StageName:
+    progress, attempt, action = context.progress, context.attempt, context.step.input
+    targets = action.targets if action else ()
+    frame = context.look_for(targets, context.reader.request(_logs_after(context)))
+    if progress.earlier and _earlier_attempt_worked(context, frame):
+        raise already_true(context)
+    stale = progress.mode == "exact" and not 0 <= frame.time - attempt.ready_at <= _STALE_AFTER
+    aims = None if stale else _aims_if_unmoved(context, frame)
+    if frame.seen.image is not None and not context.reader.by_pixels:
+        # Aiming by pixels was slow, and the baseline should be as fresh as it can be.
+        frame = context.watcher.look(context.reader.request(_logs_after(context)))
+    run = _last_baseline(context, frame)
+    if aims is None:
+        return start_over(context)
+
+    attempt.run = run
+    if action is None:
+        _wait(context, frame)
+        return "probe"
+    if aims:
+        progress.note(via=aims[0].via, point=aims[0].point and scaled(aims[0].point, 1 / progress.scale))
+    progress.attempts += 1
+    attempt.input_id = f"{progress.id}.{progress.serial}"
+    _journal(context)
+    attempt.receipt = asdict(context.game.send(Input(attempt.input_id, action, aims)))
+    with suppress(PlayproofError):  # The id is journaled, which is what keeps it from being sent again.
+        context.commit("probe")
+    return "probe"
+
+
+def _journal(context: Context) -> None:
+    try:
+        context.commit("probe")
+    except PlayproofError as error:
+        context.progress.attempts -= 1
+        context.attempt.input_id = None
+        raise Stop("action-failed", str(error), "Nothing is sent unless it is journaled first.") from error
+
+
+def start_over(context: Context) -> StageName:
+    """Go back to `resolve`, because the game is no longer as it was found."""
+    context.progress.restarts += 1
+    if context.progress.restarts > _MAX_RESTARTS:
+        raise Stop(
+            "action-failed",
+            "Each time the control ended, the target had moved or the game had gone on.",
+            "Wait for the game to settle, or shorten `control_for`.",
+        )
+    if context.progress.mode != "inexact":
+        context.new_attempt()
+    return "resolve"
+
+
+def _logs_after(context: Context) -> int | None:
+    """Lines logged since an idle control ended belong to it. A restore undoes those of a paired one."""
+    if context.progress.mode != "idle":
+        return None
+    return max(trace.last_log for trace in (*context.attempt.controls, context.attempt.decoy) if trace)
+
+
+def _earlier_attempt_worked(context: Context, frame: Frame) -> bool:
+    earlier = context.progress.earlier
+    assert earlier is not None
+    assert earlier.run is not None
+    if not context.reader.by_pixels:
+        frame = context.watcher.look(context.reader.request(earlier.run.last_log))
+    earlier.run.record(frame, context.reader)
+    return bool(context.judge(earlier.controls).truth(earlier.run))
+
+
+def _aims_if_unmoved(context: Context, frame: Frame) -> tuple[Aim, ...] | None:
+    action = context.step.input
+    try:
+        aims = context.aim(action.targets if action else (), frame)
+    except Stop:
+        return None
+    return aims if all(map(context.aimer.stands_still, aims, context.progress.points)) else None
+
+
+def _last_baseline(context: Context, frame: Frame) -> Trace:
+    """Start the action's run from this frame, on which the expectation must still be false."""
+    attempt, mode = context.attempt, context.progress.mode
+    run, _ = context.start_trace(frame)
+    context.progress.note(before=run.first)
+    if mode == "idle":
+        tail = Trace.load(vars(attempt.controls[0]))
+        tail.record(frame, context.reader)
+        if context.judge().truth_in_control(tail):
+            attempt.controls = [tail]
+            context.progress.note(control=tail.last)
+            require_false(context, until=float("inf"))
+    if require_readable(context, run, context.judge().truth(run)):
+        raise already_true(context)
+    if mode == "exact":
+        # Both runs count from the restored state, so that one moment is the same moment in each.
+        run.origin, run.facts[0] = attempt.ready_at, attempt.controls[0].facts[0]
+    return run
+
+
+def _wait(context: Context, frame: Frame) -> None:
+    request = context.reader.request()
+    end = frame.time + context.step.duration
+    context.game.wait(context.step.duration)
+    frame = context.watcher.look(request)
+    while frame.time < end - ROUNDING:
+        frame = context.watcher.next(frame, request)

@@ -1,0 +1,120 @@
+"""Before anything is sent: is the step sound, can this game serve it, and is the game alive?"""
+
+from pydantic import ValidationError
+
+from playproof.graphs.actions import Action, Sequence, Target
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.observations import Capabilities, Request
+from playproof.graphs.schema import explain
+from playproof.graphs.verify.context import Context
+from playproof.graphs.verify.judge import Judge, Streak
+from playproof.graphs.verify.progress import Mode, StageName
+from playproof.graphs.verify.reader import Reader, capability_for
+from playproof.graphs.verify.stop import Stop
+from playproof.graphs.verify.trace import Trace
+
+_LACKING = {
+    "state": "cannot read scenes or values",
+    "capture": "cannot capture the screen",
+    "logs": "cannot read the game's log",
+    "hits": "has no debugger",
+}
+
+
+def preflight(context: Context) -> StageName:
+    try:
+        step = context.step
+        context.game.admit(context.progress.id, step)
+    except ValidationError as error:
+        raise Stop("invalid-args", f"The step is not valid: {explain(error)}", "Correct the step.") from error
+    except PlayproofError as error:
+        raise Stop("invalid-args", str(error), "Correct the step.") from error
+    capabilities = context.game.capabilities
+    for action in filter(None, (step.input, step.decoy_for(paired=False))):
+        _check_action(action, capabilities)
+    for expectation in filter(None, (step.condition, step.expect)):
+        _check_expectation(expectation, capabilities)
+    context.progress.mode = _choose_control(context)
+    _check_requirement(context)
+
+    context.progress.note(repairs=context.game.repair())
+    _check_alive(context)
+    if step.condition and not _holds_now(context, step.condition):
+        raise Stop("skipped", f"The condition ({step.condition}) is false.", "Go on to the next step.")
+    return "resolve"
+
+
+def _check_action(action: Action, capabilities: Capabilities) -> None:
+    for part in [action, *action.parts] if isinstance(action, Sequence) else [action]:
+        if part.kind not in capabilities.inputs and part.kind != "wait":
+            offered = ", ".join(sorted(capabilities.inputs))
+            advice = f"Use one of: {offered}." if offered else "Use steps that only `expect`."
+            raise Stop("invalid-args", f"This game's adapter cannot send `{part.kind}`.", advice)
+    for target in action.targets:
+        if lack := _lack(target, capabilities):
+            message = f"This game's adapter {lack}, so it cannot find {target.label}."
+            raise Stop("invalid-args", message, "Aim in another way: by text, name, path, image or point.")
+
+
+def _lack(target: Target, capabilities: Capabilities) -> str | None:
+    if target.name or target.path:
+        return None if capabilities.ui else "has no UI list"
+    if target.image or target.via == "ocr":
+        return None if capabilities.capture else _LACKING["capture"]
+    if target.text and not (capabilities.ui or capabilities.capture):
+        return "has neither a UI list nor a capture"
+    return None
+
+
+def _check_expectation(expectation: Expectation, capabilities: Capabilities) -> None:
+    for leaf in expectation.leaves:
+        if not getattr(capabilities, need := capability_for(leaf, capabilities)):
+            message = f"This game's adapter {_LACKING[need]}, so it cannot check {leaf}."
+            raise Stop("probe-failed", message, "Expect something that the adapter can read.")
+
+
+def _choose_control(context: Context) -> Mode:
+    step, capabilities = context.step, context.game.capabilities
+    if not (step.input and step.expect) or step.control == "none":
+        return "none"
+    exact = capabilities.restore == "exact"
+    if step.control == "paired":
+        if reason := context.game.why_no_restore():
+            raise Stop("invalid-args", f"A paired control needs a restore. {reason}", "Use `control: idle`.")
+        return "exact" if exact else "inexact"
+    harmless = exact and capabilities.harmless_restore and step.input.needs_running_game
+    return "exact" if step.control == "auto" and harmless else "idle"
+
+
+def _check_requirement(context: Context) -> None:
+    require, mode = context.step.require, context.progress.mode
+    if require and (mode == "none" or (require == "paired" and mode != "exact")):
+        best = "no evidence" if mode == "none" else "idle evidence at best"
+        raise Stop(
+            "inconclusive",
+            f"The step requires {require} evidence, but would have {best}.",
+            "Lower `require`, or use an action, `control: paired` and an adapter with an exact restore.",
+        )
+
+
+def _check_alive(context: Context) -> None:
+    frame = context.watcher.look(Request())
+    if frame.seen.frame is not None:
+        context.watcher.next(frame, Request())
+
+
+def _holds_now(context: Context, condition: Expectation) -> bool:
+    reader = Reader(context.game, condition, context.progress.scale)
+    judge = Judge(reader, hold_for=0)
+    context.clear_view(reader)
+    frame = context.watcher.look(reader.request())
+    trace = Trace.start(frame, reader.read(frame.seen, None))
+    streak = judge.extend(Streak(), trace)
+    while streak.reads and not streak.held:
+        frame = context.watcher.next(frame, reader.request())
+        trace.record(frame, reader)
+        streak = judge.extend(streak, trace)
+    if judge.truth(trace) is None:
+        raise Stop("probe-failed", trace.problem, "Correct the step's `if`.")
+    return streak.held

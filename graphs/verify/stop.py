@@ -1,0 +1,19 @@
+"""How any stage ends a step."""
+
+from typing import Any
+
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.verdict import Status
+
+
+class Stop(Exception):  # noqa: N818 - a signal, like StopIteration
+    """Carries the status, its two sentences, and any other fields of the verdict as JSON-like values."""
+
+    def __init__(self, status: Status, message: str, advice: str, **fields: Any) -> None:
+        super().__init__(message)
+        self.status = status
+        self.outcome = {"status": status, "message": message, "advice": advice, **fields}
+
+
+def unreadable(error: PlayproofError) -> Stop:
+    return Stop("probe-failed", str(error), "Check that the game and its adapter are still up.")

@@ -1,0 +1,68 @@
+"""The record of one run, with or without the action. It is JSON-like, so that it checkpoints."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from playproof.graphs.verify.reader import READS_FOR_ABSENCE, Fact, Reader, Reading
+from playproof.graphs.verify.stop import Stop
+from playproof.graphs.verify.watcher import Frame
+
+_MAX_ERRORS = 10
+_MAX_ERROR_TEXT = 1000
+
+
+@dataclass
+class Trace:
+    origin: float
+    """The game time from which `times` count."""
+    times: list[float]
+    facts: list[list[Fact]]
+    first: dict[str, Any]
+    last: dict[str, Any]
+    last_log: int
+    problem: str = ""
+    errors: list[dict[str, Any]] = field(default_factory=list)
+    exception: str | None = None
+
+    @classmethod
+    def start(cls, frame: Frame, reading: Reading) -> Self:
+        shown = reading.shown
+        return cls(frame.time, [0.0], [reading.facts], shown, shown, frame.seen.last_log, reading.problem)
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Self:
+        # A checkpointer may still be writing `data` on another thread.
+        lists: dict[str, Any] = {key: list(data[key]) for key in ("times", "facts", "errors")}
+        return cls(**data | lists)
+
+    @property
+    def span(self) -> float:
+        return self.times[-1]
+
+    def record(self, frame: Frame, reader: Reader) -> Reading:
+        elapsed = round(frame.time - self.origin, 6)
+        if elapsed < self.span:
+            raise Stop(
+                "inconclusive",
+                "The game's clock went back during the step: it was restarted or restored.",
+                "Check the game's state before you repeat the step.",
+            )
+        reading = reader.read(frame.seen, self.facts[-1])
+        # A long wait must not grow the checkpoint. Changes keep every sample, to be set against a control's.
+        if not reader.changes and self.facts[-READS_FOR_ABSENCE:].count(reading.facts) == READS_FOR_ABSENCE:
+            self.times[-1] = elapsed
+        else:
+            self.times.append(elapsed)
+            self.facts.append(reading.facts)
+        self.last, self.problem = reading.shown, reading.problem or self.problem
+        self._note_errors(frame)
+        return reading
+
+    def _note_errors(self, frame: Frame) -> None:
+        self.last_log = max(self.last_log, frame.seen.last_log)
+        for entry in frame.seen.logs:
+            message, stack = entry.message[:_MAX_ERROR_TEXT], entry.stack[:_MAX_ERROR_TEXT]
+            if entry.level == "exception" and self.exception is None:
+                self.exception = message
+            if entry.level in ("error", "exception") and len(self.errors) < _MAX_ERRORS:
+                self.errors.append(asdict(entry) | {"message": message, "stack": stack})

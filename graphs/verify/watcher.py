@@ -1,0 +1,94 @@
+"""Fresh frames of a running game, under a watchdog."""
+
+import time
+from dataclasses import dataclass, replace
+
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.observations import Observation, Request
+from playproof.graphs.port import GamePort
+from playproof.graphs.verify.stop import Stop, unreadable
+
+FRAME = 1 / 60
+POLL_WITHOUT_FRAMES = 0.05
+POLL_PIXELS = 0.1
+"""No longer than the default hold, so that a control sees anything that would pass as an effect."""
+
+_LEAST_PATIENCE = 1.0
+_SLOWEST_GAME = 10
+"""A game whose clock runs this many times slower than the wall's is given up on, after `_GRACE` seconds."""
+_GRACE = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """An observation, and when it was captured."""
+
+    seen: Observation
+    time: float
+
+
+class Watcher:
+    def __init__(self, game: GamePort, *, patience: float, budget: float, needs_running_game: bool) -> None:
+        """A stall may last `patience` seconds; `budget` is the most game time that will be waited for."""
+        self._game = game
+        self._patience = max(patience, _LEAST_PATIENCE)
+        self._needs_running_game = needs_running_game
+        self._deadline = time.monotonic() + _SLOWEST_GAME * budget + _GRACE
+
+    def look(self, request: Request) -> Frame:
+        return self._fresh(request, None)
+
+    def next(self, previous: Frame, request: Request) -> Frame:
+        """A later frame than `previous`."""
+        if time.monotonic() > self._deadline:
+            raise Stop(
+                "not-playing",
+                "The game's clock runs far slower than real time.",
+                "Check what loads the machine, or lower the game's resolution.",
+            )
+        self._game.wait(interval(previous, request))
+        return self._fresh(request, previous)
+
+    def _fresh(self, request: Request, previous: Frame | None) -> Frame:
+        began, waited = time.monotonic(), 0.0
+        while isinstance(frame := self._try(request, previous), Stop):
+            # Waits count too, because they take no wall time in a game on virtual time.
+            if max(waited, time.monotonic() - began) >= self._patience:
+                raise frame
+            self._game.wait(FRAME)
+            waited += FRAME
+        return frame
+
+    def _try(self, request: Request, previous: Frame | None) -> Frame | Stop:
+        """A fresh frame, or the way to stop if none ever comes."""
+        try:
+            seen = self._game.observe(request)
+        except PlayproofError as error:
+            return unreadable(error)
+        if seen.state == "breakpoint":
+            message = f"The game is stopped at a breakpoint. {seen.reason}".strip()
+            raise Stop("stopped-at-breakpoint", message, "Let it continue, then check its state.")
+        if not self._needs_running_game and seen.state != "stalled":
+            # An editor's game clock stands still or starts over when play mode changes.
+            return Frame(replace(seen, frame=None), time.monotonic())
+        if seen.state == "stopped":
+            raise Stop("not-playing", f"The game is not running. {seen.reason}".strip(), "Start the game.")
+        assert seen.time is not None
+        if seen.state == "stalled" or (previous and not _follows(seen, seen.time, previous)):
+            why = seen.reason or "Its frames do not advance: it is paused, frozen or still loading."
+            return Stop(
+                "not-playing",
+                f"The game stood still for {self._patience:g} s. {why}",
+                "Unpause the game, or raise `timeout` if it was loading.",
+            )
+        return Frame(seen, seen.time)
+
+
+def interval(frame: Frame, request: Request) -> float:
+    if request.image:
+        return POLL_PIXELS
+    return POLL_WITHOUT_FRAMES if frame.seen.frame is None else FRAME
+
+
+def _follows(seen: Observation, now: float, previous: Frame) -> bool:
+    return now > previous.time and (seen.frame is None or seen.frame != previous.seen.frame)
