@@ -1,0 +1,153 @@
+"""From a target such as "launch:supertux2" to an adapter, with its settings checked."""
+
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from playproof.agent_tools.adapters.base import Adapter
+from playproof.graphs.actions import INPUT_KINDS
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.observations import Capabilities
+from playproof.graphs.schema import explain
+
+ENTRY_POINT_GROUP = "playproof.adapters"
+
+_BUILT_IN = {
+    "sandbox": "playproof.agent_tools.adapters.sandbox:Sandbox",
+    "window": "playproof.agent_tools.adapters.window:WindowAdapter",
+    "launch": "playproof.agent_tools.adapters.window:LaunchAdapter",
+}
+
+
+@dataclass(frozen=True)
+class Factory:
+    """What makes the adapter for a target, and the text after the target's colon."""
+
+    name: str
+    make: Callable[..., Any]
+    argument: str | None = None
+
+    @property
+    def parameters(self) -> Mapping[str, inspect.Parameter]:
+        every = inspect.signature(self.make).parameters
+        return {
+            name: each
+            for name, each in every.items()
+            if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        }
+
+    def prepare(self, settings: Mapping[str, Any], env_prefix: str) -> Callable[[], Adapter]:
+        """Check the settings without starting anything."""
+        given = dict(settings) | self._from_target()
+        for name in given.keys() - self.parameters.keys():
+            raise PlayproofError(
+                f"The target {self.name} has no setting {name!r}. {suggest(name, self.parameters)}"
+            )
+        values = {}
+        for name, parameter in self.parameters.items():
+            variable = env_prefix + name.upper()
+            if name in given:
+                values[name] = self._validate(name, given[name], f"The setting {name}")
+            elif os.environ.get(variable):
+                values[name] = self._validate(name, os.environ[variable], variable)
+            elif parameter.default is parameter.empty:
+                raise PlayproofError(
+                    f"The target {self.name} needs its {name}. Give it as {self._how(name)}."
+                )
+        return partial(self._build, values)
+
+    def _from_target(self) -> dict[str, str]:
+        if self.argument is None:
+            return {}
+        if not (name := self._first_positional()):
+            raise PlayproofError(f"The target {self.name} takes nothing after a colon. Use settings instead.")
+        return {name: self.argument}
+
+    def _first_positional(self) -> str | None:
+        return next((name for name, each in self.parameters.items() if each.kind != each.KEYWORD_ONLY), None)
+
+    def _how(self, name: str) -> str:
+        return (
+            f"{self.name}:{name.upper()}"
+            if name == self._first_positional() and ":" not in self.name
+            else "a setting"
+        )
+
+    def _validate(self, name: str, value: Any, source: str) -> Any:
+        function = self.make.__init__ if isinstance(self.make, type) else self.make  # type: ignore[misc]
+        hint = get_type_hints(function, include_extras=True).get(name, Any)
+        checker = TypeAdapter(list[hint], config=ConfigDict(arbitrary_types_allowed=True))  # type: ignore[valid-type]
+        try:
+            return checker.validate_python([value])[0]
+        except ValidationError as error:
+            # A variable or a command line can only give text, so a list or a mapping comes as JSON.
+            with suppress(ValueError, TypeError):
+                return checker.validate_python([json.loads(value)])[0]
+            raise PlayproofError(f"{source} is not valid: {explain(error, skip=1)}") from error
+
+    def _build(self, values: dict[str, Any]) -> Adapter:
+        try:
+            adapter = self.make(**values)
+        except PlayproofError:
+            raise
+        except Exception as error:
+            raise PlayproofError(
+                f"The target {self.name} failed to start: {type(error).__name__}: {error}"
+            ) from error
+        if not isinstance(adapter, Adapter):
+            raise PlayproofError(f"{self.name} returned {type(adapter).__name__}, which is not an Adapter.")
+        return adapter
+
+
+def find_factory(target: str) -> Factory:
+    name, _, argument = target.partition(":")
+    installed = (
+        {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+        if name not in _BUILT_IN
+        else {}
+    )
+    known = installed | _BUILT_IN
+    if name in known:
+        return Factory(name, _load(known[name]), argument or None)
+    if argument and all(part.isidentifier() for part in f"{name}.{argument}".split(".")):
+        return Factory(target, _load(target, hint=suggest(name, known)))
+    raise PlayproofError(
+        f"There is no target {name!r}. {suggest(name, known)} Or name an adapter as module:factory."
+    )
+
+
+def check_adapter(adapter: Adapter) -> None:
+    capabilities = getattr(adapter, "capabilities", None)
+    if not isinstance(capabilities, Capabilities):
+        raise PlayproofError(f"{type(adapter).__name__} must declare `capabilities = Capabilities(...)`.")
+    for kind in set(capabilities.inputs) - INPUT_KINDS:
+        raise PlayproofError(
+            f"{type(adapter).__name__} declares an unknown input {kind!r}. {suggest(kind, INPUT_KINDS)}"
+        )
+
+
+def _load(reference: str, hint: str = "") -> Callable[..., Any]:
+    # An installed command does not look in the working folder, which is where a user's adapter usually is.
+    if hint and (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        factory: Callable[..., Any] = resolve_name(reference)
+    except Exception as error:
+        others = f" If you meant a named target: {hint}" if hint else ""
+        raise PlayproofError(
+            f"{reference} cannot be loaded: {type(error).__name__}: {error}.{others}"
+        ) from error
+    if not callable(factory):
+        raise PlayproofError(f"{reference} is not a class or function that makes an adapter.")
+    return factory

@@ -1,0 +1,55 @@
+"""Freezing a game between steps, and running it during them."""
+
+import threading
+
+from playproof.agent_tools.core.link import Link
+from playproof.graphs.errors import PlayproofError
+
+
+class Clock:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._lock = threading.RLock()
+        self.frozen = False
+        """Whether the user wants the game to stand still. A step runs it all the same."""
+        self._standing = False
+        self._scaled = False
+
+    def freeze(self, frozen: bool) -> None:
+        with self._lock:
+            self._require_time()
+            self._stand(frozen)
+            self.frozen = frozen
+
+    def step_frames(self, count: int) -> None:
+        with self._lock:
+            self.freeze(True)
+            self._link.call(self._link.adapter.step_frames, count)
+
+    def set_scale(self, scale: float) -> None:
+        self._require_time()
+        self._link.call(self._link.adapter.set_time_scale, scale)
+        self._scaled = scale != 1
+
+    def release(self) -> None:
+        """Leave the game running at its normal speed, if we changed either."""
+        self.frozen = False
+        self._stand(False)
+        if self._scaled:
+            self.set_scale(1)
+
+    def run_for_step(self) -> None:
+        self._stand(False)
+
+    def end_step(self) -> None:
+        self._stand(self.frozen)
+
+    def _stand(self, standing: bool) -> None:
+        with self._lock:
+            if standing != self._standing:
+                self._link.call(self._link.adapter.freeze, standing)
+                self._standing = standing
+
+    def _require_time(self) -> None:
+        if not self._link.adapter.capabilities.time:
+            raise PlayproofError("This game's adapter cannot control time.")

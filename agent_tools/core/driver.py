@@ -1,0 +1,181 @@
+"""A game as the verify loop sees it. Only the loop may hold one, since its `send` checks nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import Context
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from playproof.agent_tools.core.clock import Clock
+from playproof.agent_tools.core.events import Events
+from playproof.agent_tools.core.eyes import Eyes
+from playproof.agent_tools.core.folder import Folder
+from playproof.agent_tools.core.history import History
+from playproof.agent_tools.core.journal import Journal
+from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.pointer import Pointer
+from playproof.agent_tools.core.turns import Turns
+from playproof.graphs.actions import Action, Command, Gesture, Sequence, Type
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.observations import Observation
+from playproof.graphs.steps import Step
+from playproof.graphs.verdict import Verdict
+from playproof.graphs.verify.graph import build_verify_graph
+
+_BY_REPLAY = "by replay"
+
+
+class Driver:
+    """Implements `graphs.port.GamePort`."""
+
+    def __init__(self, link: Link, journal: Journal, folder: Folder | None) -> None:
+        """With no folder, it keeps no frames."""
+        self._link, self._adapter, self._folder = link, link.adapter, folder
+        self._history = History()
+        self._pointer = Pointer(link)
+        self._announced: str | None = None
+        self.capabilities = link.adapter.capabilities
+        self.scale = 1.0
+        self.clock = Clock(link)
+        self.events = Events()
+        self.eyes = Eyes(link)
+        self.turns = Turns()
+
+        self.observe = link.observe
+        self.remember, self.recall = journal.write, journal.read
+        self.find_text, self.find_image = self.eyes.find_text, self.eyes.find_image
+
+    @contextmanager
+    def turn(self, step_id: str) -> Iterator[bool]:
+        try:
+            with self.turns.stage(step_id) as disturbed:
+                with suppress(PlayproofError):  # If it stays frozen, the step finds that it is not playing.
+                    self.clock.run_for_step()
+                yield disturbed
+        except BaseException:
+            self._end_turn(step_id, finished=False)
+            raise
+
+    def admit(self, step_id: str, step: Step) -> None:
+        if step_id == self._announced:
+            return
+        for action in filter(None, (step.input, step.decoy_for(paired=False))):
+            self._with_secrets(action)
+            if isinstance(action, Command) and "command" in self.capabilities.inputs:
+                names = [command.name for command in self._link.call(self._adapter.commands)]
+                if action.name not in names:
+                    raise PlayproofError(
+                        f"The game has no command {action.name!r}. {suggest(action.name, names)}"
+                    )
+        self._announced = step_id
+        self.events.publish("step", {"id": step_id, "step": step.as_data()})
+
+    def finish(self, verdict: Verdict, scale: float) -> None:
+        if self.capabilities.restart:
+            self._history.add(verdict, scale)
+        self._announced = None
+        self._end_turn(verdict.id, finished=True)
+        self.events.publish("verdict", verdict.model_dump(mode="json"))
+
+    def repair(self) -> list[str]:
+        return [f"{trap.name}: {trap.detail}" for trap in self._link.call(self._adapter.repair)]
+
+    def wait(self, seconds: float) -> None:
+        self._link.call_beside(self._adapter.wait, seconds)
+
+    def keep_frame(self, name: str, frame: Observation) -> str | None:
+        if self._folder is None or not self.capabilities.capture:
+            return None
+        try:
+            return str(
+                self._folder.save(name, self.eyes.showable(frame if frame.image else self.eyes.capture()))
+            )
+        except PlayproofError:
+            return None
+
+    def park_pointer(self, *, even_if_hovering: bool) -> None:
+        self._pointer.park(even_if_hovering=even_if_hovering)
+
+    def send(self, input: Input) -> Receipt:
+        self.events.publish("input", {"id": input.id, "action": str(input.action)})
+        self.turns.count_input()
+        self._pointer.follow(input)
+        revealed = replace(input, action=self._with_secrets(input.action))
+        try:
+            return self._tidy(self._link.call(self._adapter.send, revealed) or Receipt())
+        except PlayproofError as error:
+            receipt = self.receipt(input.id)
+            return receipt if receipt.outcome != "unknown" else Receipt("unknown", str(error))
+
+    def receipt(self, input_id: str) -> Receipt:
+        try:
+            return self._tidy(self._link.call(self._adapter.receipt, input_id))
+        except PlayproofError as error:
+            return Receipt("unknown", str(error))
+
+    def why_no_restore(self) -> str | None:
+        if self.capabilities.restore:
+            return None
+        if not self.capabilities.restart:
+            return "This game's adapter has none, and cannot restart the game in a throwaway home."
+        if blocker := self._history.unrepeatable:
+            return f"A restart would replay an earlier step that is not `repeatable`: {Step(**blocker.step)}."
+        return None
+
+    def save(self) -> str:
+        return self._link.call(self._adapter.save) if self.capabilities.restore else _BY_REPLAY
+
+    def restore(self, token: str) -> None:
+        self._pointer.lose_track()
+        if self.capabilities.restore:
+            self._link.call(self._adapter.restore, token)
+        else:
+            self._restart_and_replay()
+
+    def discard(self, token: str) -> None:
+        if self.capabilities.restore:
+            self._link.call(self._adapter.discard, token)
+
+    def _restart_and_replay(self) -> None:
+        self._link.call(self._adapter.restart)
+        journal = Journal(None)
+        understudy = Driver(self._link, journal, None)
+        graph = build_verify_graph(understudy)
+        try:
+            for replay in self._history.replays:
+                understudy.scale = replay.scale
+                # An empty context keeps this from becoming a subgraph of the step under way.
+                verdict = Context().run(partial(graph.invoke, {"step": replay.step}))["verdict"]
+                if not verdict["ok"]:
+                    raise PlayproofError(
+                        f"An earlier step went differently when replayed: {verdict['message']}"
+                    )
+        finally:
+            journal.close()
+
+    def _end_turn(self, step_id: str, *, finished: bool) -> None:
+        if self.turns.holds(step_id):
+            with suppress(PlayproofError):  # A game that has gone cannot be frozen.
+                self.clock.end_step()
+        self.turns.release(step_id, finished=finished)
+
+    def _with_secrets(self, action: Action) -> Action:
+        if isinstance(action, Type) and action.secret:
+            return action.model_copy(update={"text": self._link.secrets.learn(action.secret)})
+        if isinstance(action, Sequence):
+            inputs = [
+                Gesture(type=self._with_secrets(each.type)) if each.type else each for each in action.inputs
+            ]
+            return action.model_copy(update={"inputs": inputs})
+        return action
+
+    def _tidy(self, receipt: Any) -> Receipt:
+        """A receipt that is safe to checkpoint and to show."""
+        if not isinstance(receipt, Receipt):
+            return Receipt("unknown", f"The adapter answered with {type(receipt).__name__}, not a Receipt.")
+        result, extra = to_jsonable_python((receipt.result, receipt.extra), fallback=repr)
+        return self._link.secrets.mask(replace(receipt, result=result, extra=extra))

@@ -1,0 +1,71 @@
+"""Capturing frames and finding things in them, with secrets kept out of both."""
+
+from dataclasses import replace
+
+from PIL import ImageDraw
+from PIL.Image import Image
+
+from playproof.agent_tools import vision
+from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.secrets import MASK_START
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Box
+from playproof.graphs.observations import Observation, Request
+from playproof.graphs.sightings import Located
+
+
+class Eyes:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def capture(self) -> Observation:
+        capabilities = self._link.adapter.capabilities
+        if not capabilities.capture:
+            raise PlayproofError("This game's adapter cannot capture the screen. Read its controls or state.")
+        return self._link.observe(Request(image=True, ui=capabilities.ui))
+
+    def showable(self, frame: Observation) -> Image:
+        """The frame's image with any secret blacked out."""
+        image = _pixels(frame)
+        boxes = self._secret_boxes(frame) if self._link.secrets else []
+        if boxes:
+            image = image.copy()
+            for box in boxes:
+                ImageDraw.Draw(image).rectangle(box, fill="black")
+        return image
+
+    def find_text(self, frame: Observation, text: str, region: Box | None) -> Located:
+        secrets = self._link.secrets
+        try:
+            found = vision.locate_text(_pixels(frame), secrets.reveal(text), region)
+        except PlayproofError as error:
+            raise PlayproofError(secrets.mask(str(error))) from None
+        if not secrets:
+            return found
+        return replace(
+            found,
+            candidates=[replace(each, text=secrets.mask_reading(each.text)) for each in found.candidates],
+            seen=[secrets.mask_reading(line) for line in found.seen],
+            hint="",  # It may quote a line.
+        )
+
+    def find_image(
+        self, frame: Observation, template: str | bytes, region: Box | None, threshold: float | None
+    ) -> Located:
+        picture = vision.load_image(template)
+        if threshold is None:
+            return vision.locate_image(_pixels(frame), picture, region)
+        return vision.locate_image(_pixels(frame), picture, region, threshold)
+
+    def _secret_boxes(self, frame: Observation) -> list[Box]:
+        if frame.controls is not None:
+            showing = (each for each in frame.controls if MASK_START in f"{each.text}{each.value}")
+            return [control.box for control in showing if control.box]
+        mask = self._link.secrets.mask_reading
+        return [line.box for line in vision.read_text(_pixels(frame)) if mask(line.text) != line.text]
+
+
+def _pixels(frame: Observation) -> Image:
+    if frame.image is None:
+        raise PlayproofError(f"The game gave no picture. {frame.reason}".strip())
+    return frame.image

@@ -1,0 +1,79 @@
+"""Every call to an adapter goes through here: one at a time, with clear errors and no secret read back."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ParamSpec, TypeVar
+
+from playproof.agent_tools.adapters import Adapter
+from playproof.agent_tools.core.secrets import Secrets
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.observations import Observation, Request
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+_LONGEST_CALL = 120
+"""Seconds to wait for another thread's call to the adapter."""
+
+
+class Link:
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter = adapter
+        self.secrets = Secrets()
+        self.closed = False
+        self._lock = threading.RLock()
+
+    def call(self, method: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        if not self._lock.acquire(timeout=_LONGEST_CALL):
+            raise PlayproofError(
+                f"The adapter has been busy with one call for {_LONGEST_CALL} s. Connect again."
+            )
+        try:
+            return self.call_beside(method, *args, **kwargs)
+        finally:
+            self._lock.release()
+
+    def call_beside(self, method: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """Call without waiting for other calls to end."""
+        if self.closed:
+            raise PlayproofError("This game has been closed. Connect again.")
+        try:
+            return method(*args, **kwargs)
+        except PlayproofError as error:
+            raise PlayproofError(self.secrets.mask(str(error))) from (None if self.secrets else error)
+        except Exception as error:
+            message = f"The adapter's `{method.__name__}` failed with {type(error).__name__}: {error}"
+            raise PlayproofError(self.secrets.mask(message)) from (None if self.secrets else error)
+
+    def observe(self, request: Request) -> Observation:
+        call = self.call_beside if self.adapter.capabilities.concurrent else self.call
+        seen = call(self.adapter.observe, request)
+        if not isinstance(seen, Observation):
+            raise PlayproofError(
+                f"The adapter's `observe` returned {type(seen).__name__}, not an Observation."
+            )
+        if seen.time is None:
+            seen = replace(seen, time=time.monotonic())
+        if seen.logs:
+            # An adapter may return more than was asked for, but an old line must never pass for a new one.
+            after = request.logs_after
+            new = [entry for entry in seen.logs if after is not None and entry.number > after]
+            seen = replace(seen, logs=new, last_log=max(seen.last_log, seen.logs[-1].number))
+        if seen.image is not None and not request.image:
+            seen = replace(seen, image=None)
+        return self.secrets.mask(seen)
+
+    def close(self) -> None:
+        """Waits a little for a call under way, so that a held key is let go of first."""
+        self.closed = True
+        locked = self._lock.acquire(timeout=10)
+        try:
+            try:
+                self.adapter.undo_repairs()
+            finally:
+                self.adapter.close()
+        finally:
+            if locked:
+                self._lock.release()

@@ -1,0 +1,42 @@
+"""Moving the pointer out of the way of OCR."""
+
+from uuid import uuid4
+
+from playproof.agent_tools.core.link import Link
+from playproof.graphs.actions import Move
+from playproof.graphs.inputs import Aim, Input
+from playproof.graphs.observations import Request
+
+_INSET = 3
+"""A cursor is drawn below and to the right of its point, so in that corner it is all but off screen."""
+
+
+class Pointer:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._parked = False
+        self._hovering = False
+
+    def follow(self, input: Input) -> None:
+        for part in input.parts():
+            if part.aims:
+                self._parked, self._hovering = False, isinstance(part.action, Move)
+
+    def lose_track(self) -> None:
+        self._parked = False
+
+    def park(self, *, even_if_hovering: bool) -> None:
+        adapter = self._link.adapter
+        if (
+            self._parked
+            or (self._hovering and not even_if_hovering)
+            or "move" not in adapter.capabilities.inputs
+        ):
+            return
+        if size := self._link.observe(Request()).size:
+            corner = size[0] - _INSET, size[1] - _INSET
+            receipt = self._link.call(
+                adapter.send, Input(uuid4().hex, Move(at=corner), (Aim("point", corner),))
+            )
+            self._parked = receipt is None or receipt.outcome in ("sent", "delivered")
+            self._hovering = False

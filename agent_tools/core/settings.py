@@ -1,0 +1,31 @@
+"""Settings of a session: from arguments, then from `PLAYPROOF_*` variables."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_state_path
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+ENV_PREFIX = "PLAYPROOF_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True)
+
+    target: str = "sandbox"
+    home: Path = Field(default_factory=lambda: user_state_path("playproof", appauthor=False))
+    """Holds the journal, and the folders of recent sessions."""
+    folder: Path | None = None
+    """Where to keep frames and the game's output for good. By default they stay under `home` for a week."""
+    keep_frames: bool = True
+    """Save the before, control and after frames of each step."""
+    journal: bool = True
+    """Journal actions on disk. Without it, a step that another process resumes may act again."""
+    secrets: Annotated[list[str], NoDecode] = []
+    """Environment variables whose values are masked from the start, and which the tools may type."""
+
+    @field_validator("secrets", mode="before")
+    @classmethod
+    def _split_names(cls, names: Any) -> Any:
+        return names.replace(",", " ").split() if isinstance(names, str) else names

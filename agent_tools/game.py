@@ -1,0 +1,237 @@
+"""One session with one game."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from contextvars import Context
+from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
+from itertools import count
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from langgraph.types import Checkpointer
+
+from playproof.agent_tools.adapters import Adapter, GameCommand, Trap
+from playproof.agent_tools.adapters.registry import check_adapter
+from playproof.agent_tools.core.driver import Driver
+from playproof.agent_tools.core.events import Event
+from playproof.agent_tools.core.folder import Folder
+from playproof.agent_tools.core.journal import Journal
+from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.preview import Preview, PreviewStatus
+from playproof.agent_tools.core.settings import Settings
+from playproof.agent_tools.core.shots import Shot, draw_marks, scale_control, shrink
+from playproof.agent_tools.core.status import GameStatus, report_status
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Box, scaled
+from playproof.graphs.observations import Control, LogEntry, Observation, Request
+from playproof.graphs.sightings import Located
+from playproof.graphs.steps import Step
+from playproof.graphs.verdict import Verdict
+from playproof.graphs.verify.graph import VerifyContext, VerifyGraph, build_verify_graph
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A game's state on one frame."""
+
+    state: str
+    scene: str | None
+    frame: int | None
+    time: float | None
+    size: tuple[int, int] | None
+    values: dict[str, Any]
+    unreadable: dict[str, str]
+
+
+class Game:
+    """Get one from `connect`. Actions run in order on one thread, and reads beside them.
+
+    Coordinates, in and out, are pixels of the image that `see` last gave, or of the full frame until then.
+    `verify` answers with a verdict whatever the game does; the other methods raise `PlayproofError`.
+    """
+
+    def __init__(self, adapter: Adapter, settings: Settings, folder: Folder) -> None:
+        check_adapter(adapter)
+        self.target = settings.target
+        self.capabilities = adapter.capabilities
+        self.secrets = list(settings.secrets)
+        """The names of the secrets that were given to `connect`."""
+        self.folder = folder.path
+        self._folder = folder
+        self._link = Link(adapter)
+        for name in self.secrets:
+            self._link.secrets.learn(name)
+        self._journal = Journal(settings.home.expanduser() if settings.journal else None)
+        self._driver = Driver(self._link, self._journal, folder if settings.keep_frames else None)
+        self._graph = self.graph()
+        self._preview = Preview(self._driver.eyes, folder.path / "preview")
+        self._actor = ThreadPoolExecutor(1, "playproof")
+        self._shot_numbers = count(1)
+
+    def verify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
+        """Run a step through the loop.
+
+        The same step under the same `id` never acts twice, even in another process: it carries on from
+        where it stopped, or repeats its verdict.
+        """
+        return self._in_order(self._verify, step, id).result()
+
+    async def averify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
+        return await asyncio.wrap_future(self._in_order(self._verify, step, id))
+
+    def graph(self, checkpointer: Checkpointer = None) -> VerifyGraph:
+        """The loop, from `{"step": …}` to `{"verdict": …}`, to invoke or to add to a graph as a node."""
+        return build_verify_graph(self._driver, checkpointer)
+
+    def status(self) -> GameStatus:
+        """Never raises, and answers within two seconds."""
+        driver = self._driver
+        return report_status(self._link, self.target, frozen=driver.clock.frozen, busy=driver.turns.busy)
+
+    def probe(self, values: Sequence[str] = ()) -> Probe:
+        seen = self._link.observe(Request(values=tuple(values)))
+        missing = (
+            "The game has no such value." if self.capabilities.state else "This adapter cannot read values."
+        )
+        return Probe(
+            state=seen.state,
+            scene=seen.scene,
+            frame=seen.frame,
+            time=seen.time if seen.frame is not None else None,
+            size=seen.size,
+            values={path: seen.values[path] for path in values if path in seen.values},
+            unreadable={
+                path: seen.unreadable.get(path, missing) for path in values if path not in seen.values
+            },
+        )
+
+    def controls(self) -> list[Control]:
+        seen = self._link.observe(Request(ui=True)) if self.capabilities.ui else Observation()
+        if seen.controls is None:
+            raise PlayproofError(
+                f"This game gives no UI list. Look at its pixels instead. {seen.reason}".strip()
+            )
+        return [scale_control(control, 1 / self._driver.scale) for control in seen.controls]
+
+    def logs(self, after: int = 0) -> list[LogEntry]:
+        """The entries with a higher number, as far back as the adapter keeps them."""
+        if not self.capabilities.logs:
+            raise PlayproofError("This game's adapter cannot read its log.")
+        return list(self._link.observe(Request(logs_after=after)).logs)
+
+    def commands(self) -> list[GameCommand]:
+        return self._link.call(self._link.adapter.commands) if "command" in self.capabilities.inputs else []
+
+    def describe(self) -> dict[str, Any]:
+        """The adapter's own facts, such as a launched game's log file and exit code. Works after `close`."""
+        return self._link.secrets.mask(self._link.adapter.describe())
+
+    def see(self, *, max_size: int = 1280, marks: bool = False) -> Shot:
+        """Save the current frame, at most `max_size` pixels long. Coordinates then refer to this image."""
+        if max_size < 1:
+            raise PlayproofError("`max_size` is a number of pixels, so it must be at least 1.")
+        seen = self._driver.eyes.capture()
+        full = self._driver.eyes.showable(seen)
+        image = shrink(full, max_size)
+        scale = max(full.size) / max(image.size)
+        controls = [scale_control(control, 1 / scale) for control in seen.controls or ()]
+        marked = draw_marks(image, controls) if marks else []
+        path = self._folder.save(f"see-{next(self._shot_numbers):04}", image)
+        self._driver.scale = scale
+        digest = sha256(path.read_bytes()).hexdigest()
+        shot = Shot(str(path), digest, image.size, full.size, seen.frame, seen.scene, marked)
+        self._driver.events.publish("frame", asdict(shot))
+        return shot
+
+    def locate_text(self, text: str, region: Box | None = None) -> Located:
+        eyes, scale = self._driver.eyes, self._driver.scale
+        return _as_shown(eyes.find_text(eyes.capture(), text, region and scaled(region, scale)), scale)
+
+    def locate_image(
+        self, template: str | bytes, region: Box | None = None, threshold: float | None = None
+    ) -> Located:
+        """The template is a path or an image file's bytes, at the scale of the full frame."""
+        eyes, scale = self._driver.eyes, self._driver.scale
+        return _as_shown(
+            eyes.find_image(eyes.capture(), template, region and scaled(region, scale), threshold), scale
+        )
+
+    def start_preview(self, interval: float = 1, keep: int = 20) -> PreviewStatus:
+        self._preview.start(interval, keep)
+        return self._preview.status()
+
+    def stop_preview(self) -> PreviewStatus:
+        self._preview.stop()
+        return self._preview.status()
+
+    def preview_status(self) -> PreviewStatus:
+        return self._preview.status()
+
+    def freeze(self, frozen: bool = True) -> None:
+        """A frozen game stands still except during steps."""
+        self._in_order(self._driver.clock.freeze, frozen).result()
+
+    def step_frames(self, count: int = 1) -> None:
+        """Freeze the game, and run it for some frames."""
+        self._in_order(self._driver.clock.step_frames, count).result()
+
+    def set_time_scale(self, scale: float) -> None:
+        self._in_order(self._driver.clock.set_scale, scale).result()
+
+    def traps(self) -> list[Trap]:
+        return self._link.call(self._link.adapter.traps)
+
+    def repair(self) -> list[Trap]:
+        return self._in_order(lambda: self._link.call(self._link.adapter.repair)).result()
+
+    def undo_repairs(self) -> list[Trap]:
+        return self._in_order(lambda: self._link.call(self._link.adapter.undo_repairs)).result()
+
+    def events(self, after: int = 0, timeout: float = 0) -> list[Event]:
+        """The events with a higher number, waiting up to `timeout` seconds for one."""
+        return self._driver.events.after(after, timeout)
+
+    def close(self) -> None:
+        """Leave the game running and as it was found, or end it if it was launched."""
+        if self._link.closed:
+            return
+        with ExitStack() as cleanup:  # Runs from the bottom up, and all of it even if a part fails.
+            cleanup.callback(self._driver.events.publish, "closed", {})
+            cleanup.callback(self._journal.close)
+            cleanup.callback(self._link.close)
+            cleanup.callback(self._let_go)
+            cleanup.callback(self._preview.stop)
+            cleanup.callback(self._actor.shutdown, wait=False, cancel_futures=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def _let_go(self) -> None:
+        with suppress(PlayproofError):  # A game that has gone needs nothing put back.
+            self._driver.clock.release()
+
+    def _in_order(self, function: Callable[..., _T], *args: Any) -> Future[_T]:
+        try:
+            # An empty context keeps a step that a tool runs out of its agent's checkpoints and streams.
+            return self._actor.submit(Context().run, function, *args)
+        except RuntimeError:
+            raise PlayproofError("This game has been closed. Connect again.") from None
+
+    def _verify(self, step: Any, step_id: str | None) -> Verdict:
+        context = VerifyContext(playproof_step_id=step_id) if step_id else VerifyContext()
+        given = dict(step) if isinstance(step, Mapping) else step
+        return Verdict.model_validate(self._graph.invoke({"step": given}, context=context)["verdict"])
+
+
+def _as_shown(found: Located, scale: float) -> Located:
+    return replace(found, candidates=[candidate.scaled(1 / scale) for candidate in found.candidates])

@@ -1,0 +1,1 @@
+"""LangChain tools for a game."""
