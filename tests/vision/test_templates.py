@@ -71,3 +71,11 @@ def test_the_threshold_decides_about_a_damaged_icon():
 def test_a_search_that_means_nothing_is_an_error(template, options, message):
     with pytest.raises(PlayproofError, match=message):
         locate_image(with_coins(), template, **options)
+
+
+def test_a_repeating_pattern_that_also_fits_when_shifted_counts_once():
+    image = screen()
+    for x in range(100, 160, 6):
+        ImageDraw.Draw(image).rectangle((x, 100, x + 2, 120), "white")
+    box = (98, 98, 160, 123)
+    assert [each.box for each in locate_image(image, image.crop(box)).candidates] == [box]
