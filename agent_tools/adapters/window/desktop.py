@@ -85,5 +85,8 @@ class Desktop(ABC):
     @abstractmethod
     def type_character(self, character: str) -> None: ...
 
+    def wait_until_read(self, window: Window, seconds: float) -> None:  # noqa: B027
+        """Wait, where the system can tell, until the program has taken the input so far from its queue."""
+
     def close(self) -> None:  # noqa: B027
         """Release the display, and put back what was changed."""

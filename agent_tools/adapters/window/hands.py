@@ -18,6 +18,8 @@ INPUTS = frozenset({"click", "move", "drag", "scroll", "look", "key", "type", "s
 _FRAME = 1 / 60
 _FEW_FRAMES = 0.08
 """Many games poll once a frame, and miss a press that comes with the move or ends at once."""
+_SLOW_FRAME = 0.3
+"""The longest wait for a game to read an event. Much longer, and a held key would start to repeat."""
 _FOCUS_SECONDS = 3.0
 _AFTER_FOCUS_SECONDS = 0.25
 """SDL drops a click that comes with the focus, and may wait 0.2 s before it believes the focus."""
@@ -44,6 +46,7 @@ class Hands:
     def __init__(self, desktop: Desktop, view: Callable[[], View]) -> None:
         self._desktop = desktop
         self._view = view
+        self._window = view().window
         self._has_acted = False
 
     def perform(self, input: Input) -> None:
@@ -51,7 +54,7 @@ class Hands:
         parts = list(input.parts())
         for part in parts:
             self._check(part)
-        has_focus = give_focus(self._desktop, self._view().window)
+        has_focus = give_focus(self._desktop, self._window)
         if not has_focus and any(isinstance(part.action, Key | Type) for part in parts):
             raise RefusedError("the game cannot get the keyboard focus; click its window once")
         try:
@@ -98,16 +101,16 @@ class Hands:
     def _click(self, button: Button, count: int = 1, hold: float = 0) -> None:
         for _ in range(count):
             with self._holding(button):
-                time.sleep(max(hold, _FEW_FRAMES))
-            time.sleep(_FEW_FRAMES / 2)
+                self._let_it_land(max(hold, _FEW_FRAMES))
+            self._let_it_land(_FEW_FRAMES / 2)
 
     def _drag(self, drag: Drag, start: Point, end: Point) -> None:
         x, y = start
         with self._holding(drag.button):
-            time.sleep(_FEW_FRAMES)
+            self._let_it_land()
             for share in _paced(drag.seconds):
                 self._desktop.move_to(self._on_screen((x + (end[0] - x) * share, y + (end[1] - y) * share)))
-            time.sleep(_FEW_FRAMES)
+            self._let_it_land()
 
     def _scroll(self, scroll: Scroll) -> None:
         self._bring_pointer_in()
@@ -135,13 +138,12 @@ class Hands:
                 held.callback(self._desktop.set_key, key, False)
                 self._desktop.set_key(key, True)
                 self._has_acted = True
-            # A held key repeats, into whichever window has the focus by then.
-            window, end = self._desktop.focused(), time.monotonic() + max(hold, _FEW_FRAMES)
+            end = time.monotonic() + hold
+            self._let_it_land()
             while (left := end - time.monotonic()) > 0:
+                self._check_focus()  # A held key repeats, into whichever window has the focus by then.
                 time.sleep(min(left, _FEW_FRAMES))
-                if left > _FEW_FRAMES and self._desktop.focused() != window:
-                    raise RefusedError("the game lost the keyboard focus")
-        time.sleep(_FEW_FRAMES / 2)
+        self._let_it_land(_FEW_FRAMES / 2)
 
     def _type(self, typing: Type) -> None:
         if typing.into:
@@ -169,7 +171,13 @@ class Hands:
 
     def _point_at(self, point: Point) -> None:
         self._desktop.move_to(self._on_screen(point))
-        time.sleep(_FEW_FRAMES)
+        self._let_it_land()
+
+    def _let_it_land(self, seconds: float = _FEW_FRAMES) -> None:
+        """Pause for `seconds`, or longer if a slow game would get the next event in the same frame."""
+        end = time.monotonic() + seconds
+        self._desktop.wait_until_read(self._window, _SLOW_FRAME)
+        time.sleep(max(_FRAME, end - time.monotonic()))
 
     def _bring_pointer_in(self) -> None:
         view = self._view()

@@ -121,7 +121,7 @@ def write_cookie(path: Path) -> None:
 
 
 def unused_display() -> str:
-    """Left to itself Xvfb starts at :0, and in a container it may replace the socket of a person's display."""
+    """Left to itself Xvfb starts at :0, and in a container may replace the socket of a person's display."""
     while Path(f"/tmp/.X11-unix/X{(number := 1000 + secrets.randbelow(50_000))}").exists():
         pass
     return f":{number}"

@@ -1,6 +1,9 @@
 """The X11 desktop, with or without a window manager. Input goes through the XTEST extension."""
 
+import itertools
 import os
+import select
+import time
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -34,6 +37,7 @@ class X11Desktop(Desktop):
             )
         self._connection = Connection(name)
         self._keyboard = Keyboard()
+        self._pings = itertools.count(1)
 
     def windows(self) -> list[Window]:
         with self._connection.talk() as display:
@@ -112,6 +116,23 @@ class X11Desktop(Desktop):
         with self._connection.talk() as display:
             self._keyboard.type_character(_with_xtest(display), character)
 
+    def wait_until_read(self, window: Window, seconds: float) -> None:
+        # A program answers a ping from its event loop, so only after the events that came before.
+        with self._connection.talk() as display, suppress(XError):
+            root, target = display.screen().root, _resource(display, window.id)
+            ping = display.get_atom("_NET_WM_PING")
+            if ping not in _property(display, target, "WM_PROTOCOLS"):
+                return
+            words = [ping, next(self._pings), window.id, 0, 0]
+            root.change_attributes(event_mask=X.SubstructureNotifyMask)
+            target.send_event(
+                ClientMessage(window=target, client_type=display.get_atom("WM_PROTOCOLS"), data=(32, words))
+            )
+            deadline = time.monotonic() + seconds
+            while not _has_echoed(display, words) and (left := deadline - time.monotonic()) > 0:
+                select.select([display], [], [], left)
+            root.change_attributes(event_mask=X.NoEventMask)
+
     def close(self) -> None:
         with suppress(PlayproofError), self._connection.talk() as display:
             self._keyboard.give_back(display)
@@ -140,6 +161,12 @@ def _with_xtest(display: Display) -> Display:
     if not display.has_extension("XTEST"):
         raise RefusedError("the X server lacks the XTEST extension, so it takes no input from programs")
     return display
+
+
+def _has_echoed(display: Display, words: list[int]) -> bool:
+    display.sync()
+    events = [display.next_event() for _ in range(display.pending_events())]
+    return any(event.type == X.ClientMessage and list(event.data[1]) == words for event in events)
 
 
 def _resource(display: Display, id: int) -> XWindow:

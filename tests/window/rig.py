@@ -1,0 +1,75 @@
+"""Ways to drive the adapters and to read what the stand-in game got."""
+
+import json
+import shlex
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+
+from playproof.graphs.actions import AnyAction
+from playproof.graphs.inputs import Aim, Input
+from playproof.graphs.observations import Request
+
+REPORTER = [sys.executable, str(Path(__file__).with_name("reporter.py"))]
+COMMAND = shlex.join(REPORTER)
+RED, BLUE = (255, 0, 0), (0, 0, 255)
+SQUARE = (200, 100, 212, 112)
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def send(adapter, **step):
+    action = AnyAction.model_validate(step).action
+    aims = tuple(Aim("point", target.at) for target in action.targets)
+    return adapter.send(Input(uuid.uuid4().hex, action, aims))
+
+
+def reaches(adapter, state, reason=""):
+    def observation():
+        seen = adapter.observe(Request(image=True))
+        return seen if seen.state == state and reason in seen.reason else None
+
+    return until(observation)
+
+
+def shows_the_square(adapter):
+    """Whether a capture is the client area exactly: the red square in its place, and blue to every edge."""
+    image = adapter.observe(Request(image=True)).image
+    return (
+        image is not None
+        and sorted(image.getcolors(1000) or ()) == [(144, RED), (320 * 240 - 144, BLUE)]
+        and image.getchannel("R").getbbox() == SQUARE
+    )
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class Events:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    def of(self, *kinds):
+        lines = self.path.read_text().split("\n")[:-1]
+        events = [json.loads(line) for line in lines if line.startswith("{")]
+        return [event for event in events if event["kind"] in kinds]
+
+    def wait(self, kind, count=1):
+        until(lambda: len(self.of(kind)) >= count)
+        return self.of(kind)
+
+    def text(self):
+        return "".join(event["text"] for event in self.of("key_down"))

@@ -1,0 +1,29 @@
+import pytest
+from window.rig import COMMAND
+
+from playproof.agent_tools.testing import AdapterConformance, Example
+from playproof.graphs.observations import Capabilities
+
+pytestmark = pytest.mark.needs("Xvfb")
+
+INPUTS = frozenset({"click", "move", "drag", "scroll", "look", "key", "type", "sequence"})
+EXAMPLE = Example.model_validate({"click": {"at": [206, 106]}, "shows": "Victory", "timeout": 60})
+
+
+class TestWindowAdapter(AdapterConformance):
+    capabilities = Capabilities(inputs=INPUTS, capture=True)
+    example = EXAMPLE
+
+    @pytest.fixture
+    def adapter(self, desk):
+        desk.open("Reporter", "320x240+70+50", "--prize", "Victory")
+        return desk.attach(allow_input=True)
+
+
+class TestLaunchAdapter(AdapterConformance):
+    capabilities = Capabilities(inputs=INPUTS, capture=True, logs=True, restart=True)
+    example = EXAMPLE
+
+    @pytest.fixture
+    def adapter(self, launch):
+        return launch(f"{COMMAND} --prize Victory")
