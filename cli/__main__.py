@@ -1,0 +1,3 @@
+from playproof.cli import main
+
+raise SystemExit(main())

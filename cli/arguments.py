@@ -1,0 +1,82 @@
+"""The command line. Keep this to the standard library, or `--help` gets slow."""
+
+from argparse import Action, ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="playproof",
+        description="Act in a game, and prove that each action worked.",
+        epilog="Start with `playproof demo`. Exit codes: 0 passed, 1 failed, 2 bad input or set-up.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+
+    demo = command("demo", "run the shipped scenarios in the sandbox, and write their report")
+    _add_output(demo)
+
+    run = command("run", "run YAML scenarios")
+    run.add_argument("paths", nargs="+", metavar="PATH", type=_path, help="a scenario, or a folder of them")
+    _add_target(run)
+    _add_output(run)
+
+    call = command("call", "call one agent tool, and print its result as JSON")
+    call.add_argument("tool", metavar="TOOL", help="such as unity_vision_status")
+    call.add_argument(
+        "arguments", metavar="JSON", nargs="?", default="{}", help="its arguments, as an object"
+    )
+    _add_target(call)
+    return parser
+
+
+def _add_target(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--target", metavar="T", type=_text, help="sandbox, launch:COMMAND, window:TITLE or module:factory"
+    )
+    parser.add_argument(
+        "--set",
+        dest="settings",
+        metavar="KEY=VALUE",
+        type=_setting,
+        action="append",
+        default=[],
+        help="a setting of the target; give lists and mappings as JSON",
+    )
+
+
+def _add_output(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", metavar="DIR", type=_path, help="write report.html, results.json, junit.xml and frames here"
+    )
+    parser.add_argument("--json", action="store_true", help="print only the results, as JSON, on stdout")
+
+
+def _text(text: str) -> str:
+    # Most likely an unset shell variable, which must not quietly mean the default.
+    if not text.strip():
+        raise ArgumentTypeError("must not be empty")
+    return text
+
+
+def _path(text: str) -> Path:
+    return Path(_text(text))
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise ArgumentTypeError(f"{text!r} is not KEY=VALUE, such as seed=7")
+    return key, value
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"playproof {version('playproof')}")
+        parser.exit()

@@ -1,0 +1,71 @@
+"""Starts a command, and turns the ways in which it can end into exit codes."""
+
+import io
+import os
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from importlib import import_module
+from typing import TextIO
+
+from playproof.cli.arguments import build_parser
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = build_parser()
+    arguments = parser.parse_args(argv)
+    if arguments.command is None:
+        parser.print_help(sys.stderr)
+        return 2
+    stdout = sys.stdout
+    # Whatever an adapter prints must not end up in the JSON.
+    with _stopping_on_signals(), redirect_stdout(sys.stderr):
+        return _execute(arguments, stdout)
+
+
+def _execute(arguments: Namespace, stdout: TextIO) -> int:
+    # Imported only now, because they take a second or more.
+    from playproof.evals.text import printable
+    from playproof.graphs.errors import PlayproofError
+
+    try:
+        code: int = import_module(f"playproof.cli.{arguments.command}").execute(arguments, stdout)
+        stdout.flush()
+    except PlayproofError as error:
+        print(printable(str(error)), file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout.fileno())  # Or Python complains again on exit.
+        return 141
+    return code
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    """The first signal unwinds the command, which closes its game. Later ones must not cut that short."""
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    earlier = {number: signal.signal(number, stop) for number in heeded}
+    try:
+        yield
+    finally:
+        if received:
+            with suppress(OSError):
+                sys.stdout.flush()
+                print("Stopped.", file=sys.stderr, flush=True)
+            os._exit(128 + received[0])  # An ordinary exit would wait for the step under way.
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

@@ -1,0 +1,38 @@
+"""Masks secrets where a `Game` cannot: in a scenario's own words, and in the game's output file."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from playproof.agent_tools.core.secrets import Secrets
+from playproof.evals.results import Entry
+
+_QUOTING = ("step", "message", "advice", "before", "control", "after")
+
+
+class Mask:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._secrets = Secrets()
+        for name in names:
+            self._secrets.learn(name)
+
+    def text(self, text: str) -> str:
+        return self._secrets.mask(text)
+
+    def entry(self, entry: Entry) -> Entry:
+        masked = {name: self._secrets.mask(getattr(entry.verdict, name)) for name in _QUOTING}
+        verdict = entry.verdict.model_copy(update=masked)
+        return replace(entry, description=self.text(entry.description), verdict=verdict)
+
+    def logs(self, folder: Path) -> None:
+        for path in folder.glob("*.log") if self._secrets else ():
+            with path.open("r+b") as log, TemporaryFile() as masked:
+                for line in log:
+                    text = self.text(line.decode(errors="surrogateescape"))
+                    masked.write(text.encode(errors="surrogateescape"))
+                masked.seek(0)
+                log.seek(0)
+                shutil.copyfileobj(masked, log)
+                log.truncate()

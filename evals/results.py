@@ -1,0 +1,161 @@
+"""What a run found, and its JSON form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playproof.evals.scenarios import Place, Problem
+from playproof.evals.text import counted
+from playproof.graphs.verdict import Verdict
+
+FORMAT = 1
+
+Role = Literal["step", "interrupt", "superseded"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A verdict, and the part that it played in a scenario."""
+
+    role: Role
+    index: int
+    """Of the scenario's step that it belongs to, from 0."""
+    place: Place
+    description: str
+    verdict: Verdict
+    passed: bool
+
+    @property
+    def failed(self) -> bool:
+        """It failed the scenario."""
+        return not self.passed and self.role != "superseded"
+
+    @property
+    def want(self) -> str | None:
+        return self.verdict.step.get("want")
+
+    @property
+    def headline(self) -> str:
+        status = self.verdict.status
+        if not self.want:
+            return status
+        return f"{status}, as wanted" if self.passed else f"{status}, wanted {self.want}"
+
+    @property
+    def advice(self) -> str:
+        if self.want and self.verdict.ok and not self.passed:
+            return f"This negative test passes only on {self.want}. Correct the game, or the step's `want`."
+        return self.verdict.advice
+
+    def as_data(self) -> dict[str, Any]:
+        about = {"index": self.index, "file": self.place.file, "line": self.place.line}
+        return self.verdict.model_dump(mode="json") | about | {"passed": self.passed}
+
+
+@dataclass
+class ScenarioResult:
+    name: str
+    file: str
+    target: str
+    planned: int
+    """How many steps the scenario has."""
+    entries: list[Entry] = field(default_factory=list)
+    error: str | None = None
+    """Why it could not be run to a result: the game did not start, or the run was stopped."""
+    game: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0
+
+    @property
+    def steps(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.role == "step"]
+
+    @property
+    def failure(self) -> Entry | None:
+        return next((entry for entry in self.entries if entry.failed), None)
+
+    @property
+    def passed(self) -> bool:
+        return len(self.steps) == self.planned and not (self.error or self.failure)
+
+    @property
+    def outcome(self) -> Literal["passed", "failed", "error"]:
+        return "passed" if self.passed else "error" if self.error else "failed"
+
+    @property
+    def checked(self) -> int:
+        """How many steps passed by checking something, not by being skipped or merely sent."""
+        unchecked = ("skipped", "sent-unverified")
+        return sum(entry.passed and entry.verdict.status not in unchecked for entry in self.steps)
+
+    @property
+    def tally(self) -> str:
+        """Such as "2 verified, 1 as wanted"."""
+        words = [
+            "failed" if each.failed else "as wanted" if each.want else each.verdict.status
+            for each in self.steps
+        ]
+        words += ["not run"] * (self.planned - len(words))
+        tally = ", ".join(f"{words.count(word)} {word}" for word in dict.fromkeys(words))
+        return f"{tally}: nothing was checked" if self.passed and not self.checked else tally
+
+    def explanation(self) -> list[str]:
+        """Why it did not pass, in lines."""
+        lines = []
+        if failure := self.failure:
+            what = "interrupt" if failure.role == "interrupt" else f"step {failure.index + 1}"
+            lines += [
+                f"{failure.place}: {what}: {failure.description}",
+                f"{failure.headline}: {failure.verdict.message}",
+            ]
+            if seen := failure.verdict.seen:
+                lines.append(f"Seen: {', '.join(map(repr, seen[:10]))}")
+            lines.append(failure.advice)
+        if self.error:
+            lines.append(f"{self.file}: {self.error}")
+        if lines and "exit_code" in self.game:
+            code = self.game["exit_code"]
+            lines.append(f"The game's exit code: {'none, it was still running' if code is None else code}")
+        if lines and self.game.get("log"):
+            lines.append(f"The game's log: {self.game['log']}")
+        return lines
+
+    def as_data(self) -> dict[str, Any]:
+        def verdicts(role: Role) -> list[dict[str, Any]]:
+            return [entry.as_data() for entry in self.entries if entry.role == role]
+
+        return {
+            "name": self.name,
+            "passed": self.passed,
+            "file": self.file,
+            "target": self.target,
+            "planned": self.planned,
+            "checked": self.checked,
+            "seconds": round(self.seconds, 3),
+            "error": self.error,
+            "failure": "\n".join(self.explanation()) or None,
+            "game": self.game,
+            "steps": verdicts("step"),
+            "interrupts": verdicts("interrupt"),
+            "superseded": verdicts("superseded"),
+        }
+
+
+def summary(results: Sequence[ScenarioResult]) -> str:
+    passed = sum(result.passed for result in results)
+    return f"{passed} of {counted(len(results), 'scenario')} passed"
+
+
+def as_data(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "passed": bool(results) and all(result.passed for result in results),
+        "scenarios": [result.as_data() for result in results],
+        "problems": [
+            {
+                "file": each.place and each.place.file,
+                "line": each.place and each.place.line,
+                "message": each.message,
+            }
+            for each in problems
+        ],
+    }

@@ -1,0 +1,107 @@
+"""Runs scenarios, each on a game of its own."""
+
+import re
+import time
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.core.folder import Folder
+from playproof.agent_tools.core.settings import Settings
+from playproof.agent_tools.game import Game
+from playproof.evals.masking import Mask
+from playproof.evals.player import Player
+from playproof.evals.results import Entry, ScenarioResult
+from playproof.evals.scenarios import Scenario
+from playproof.graphs.errors import PlayproofError
+
+STOPPED = "The run was stopped."
+
+
+class Listener:
+    """Override these to follow a run. All that they are given is masked."""
+
+    def scenario_started(self, result: ScenarioResult) -> None: ...
+
+    def step_started(self, index: int, description: str) -> None: ...
+
+    def recorded(self, entry: Entry) -> None: ...
+
+    def scenario_finished(self, result: ScenarioResult) -> None: ...
+
+
+def run_scenarios(
+    scenarios: Sequence[Scenario], out: Path | None = None, listener: Listener | None = None
+) -> list[ScenarioResult]:
+    """One result for each scenario. After Ctrl-C, those that did not finish have the error `STOPPED`."""
+    results: list[ScenarioResult] = []
+    try:
+        for number, scenario in enumerate(scenarios, 1):
+            results.append(run_scenario(scenario, out and _new_folder(out, number, scenario), listener))
+            if results[-1].error == STOPPED:
+                break
+    except KeyboardInterrupt:
+        pass
+    return results + [_blank(scenario, STOPPED) for scenario in scenarios[len(results) :]]
+
+
+def run_scenario(
+    scenario: Scenario, folder: Path | None = None, listener: Listener | None = None
+) -> ScenarioResult:
+    """Connect afresh, stop at the first failure, and always close the game."""
+    listener, mask, result = listener or Listener(), Mask(scenario.secrets), _blank(scenario)
+    started = time.monotonic()
+    listener.scenario_started(result)
+    # Known before the game starts, so that the log of one that fails to start is masked too.
+    where = {name: scenario.settings[name] for name in ("home", "folder") if name in scenario.settings}
+    folder = folder or Folder(Settings(**where)).path
+    game = None
+    try:
+        game = connect(scenario.target, **scenario.settings | {"secrets": scenario.secrets, "folder": folder})
+        _play(scenario, game, result, mask, listener)
+    except PlayproofError as error:
+        result.error = mask.text(str(error) if game else f"The game could not be started. {error}")
+    except KeyboardInterrupt:
+        result.error = STOPPED
+    finally:
+        if game:
+            _close(game, result, mask)
+        mask.logs(folder)
+    result.seconds = time.monotonic() - started
+    listener.scenario_finished(result)
+    return result
+
+
+def _play(scenario: Scenario, game: Game, result: ScenarioResult, mask: Mask, listener: Listener) -> None:
+    def record(entry: Entry) -> None:
+        result.entries.append(mask.entry(entry))
+        listener.recorded(result.entries[-1])
+
+    player = Player(game, scenario.interrupts, record)
+    for index, placed in enumerate(scenario.steps):
+        listener.step_started(index, mask.text(str(placed.step)))
+        if not player.play(index, placed):
+            break
+
+
+def _close(game: Game, result: ScenarioResult, mask: Mask) -> None:
+    try:
+        game.close()
+        result.game = game.describe()
+    except Exception as error:  # Anyone's adapter may raise anything, and other scenarios must still run.
+        result.error = result.error or mask.text(f"Closing the game failed: {type(error).__name__}: {error}")
+
+
+def _blank(scenario: Scenario, error: str | None = None) -> ScenarioResult:
+    mask = Mask(scenario.secrets)
+    name, target = mask.text(scenario.name), mask.text(scenario.target)
+    return ScenarioResult(name, scenario.file, target, len(scenario.steps), error=error)
+
+
+def _new_folder(out: Path, number: int, scenario: Scenario) -> Path:
+    """One that is not there yet, so that nothing of an earlier run is overwritten or mixed in."""
+    words = re.findall("[a-z0-9]+", Mask(scenario.secrets).text(scenario.name).lower())
+    name = "-".join([f"{number:02}", *words])[:60]
+    paths = (out / (name if run == 1 else f"{name}.{run}") for run in count(1))
+    return next(path for path in paths if not path.exists())

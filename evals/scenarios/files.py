@@ -1,0 +1,51 @@
+"""From the paths that a user gave to scenario files."""
+
+import os
+import sys
+from pathlib import Path
+
+from playproof.evals.scenarios.model import Place, invalid
+from playproof.graphs.errors import suggest
+
+_SUFFIXES = (".yaml", ".yml")
+_LEFT_OUT = ("_", ".")
+
+
+def scenario_files(path: Path) -> list[Path]:
+    """A file itself, or the scenarios in a folder and below it, sorted."""
+    if not os.path.isdir(path):  # noqa: PTH112  # Unlike `Path.is_dir`, it never raises.
+        return [path if os.path.exists(path) else existing_file(path, None)]  # noqa: PTH110
+    found = []
+    for folder, folders, names in os.walk(path, onerror=_unreadable):
+        folders[:] = [name for name in folders if not name.startswith(_LEFT_OUT)]
+        found += [Path(folder, name) for name in names if _is_scenario(name)]
+    if not found:
+        raise invalid(
+            Place(str(path)),
+            "This folder has no scenario (*.yaml or *.yml). Names that start with _ or . are left out.",
+        )
+    return sorted(found)
+
+
+def existing_file(path: Path, mentioned: Place | None) -> Path:
+    try:
+        os.fsencode(path)
+        if path.is_file():
+            return path
+        others = [each.name for each in path.parent.glob(f"*{path.suffix}") if each.is_file()]
+    except UnicodeEncodeError:
+        message = f"{path} cannot be named in this locale ({sys.getfilesystemencoding()}). Set PYTHONUTF8=1."
+        raise invalid(mentioned, message) from None
+    except (OSError, ValueError):
+        others = []
+    hint = suggest(path.name, others)
+    raise invalid(mentioned, f"There is no file {path}." + (f" {hint}" if hint.endswith("?") else ""))
+
+
+def _is_scenario(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES) and not name.startswith(_LEFT_OUT)
+
+
+def _unreadable(error: OSError) -> None:
+    # A folder that is passed over in silence would be scenarios that pass without running.
+    raise invalid(Place(error.filename), f"The folder cannot be read: {error.strerror}.")

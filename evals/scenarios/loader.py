@@ -1,0 +1,94 @@
+"""Loads scenarios and checks all that can be checked without starting a game."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from playproof.agent_tools.adapters.registry import find_factory
+from playproof.agent_tools.connection import prepare
+from playproof.agent_tools.core.secrets import Secrets
+from playproof.agent_tools.core.settings import Settings
+from playproof.evals.scenarios import mentions
+from playproof.evals.scenarios.files import scenario_files
+from playproof.evals.scenarios.model import InvalidScenarios, Place, Scenario, invalid
+from playproof.evals.scenarios.script import Script, ScriptReader
+from playproof.evals.text import printable
+from playproof.graphs.errors import PlayproofError
+
+
+def load_scenarios(
+    paths: Iterable[str | Path], target: str | None = None, settings: Mapping[str, Any] | None = None
+) -> list[Scenario]:
+    """`target` and `settings` beat those of the files. Raises `InvalidScenarios` with every mistake."""
+    reader = ScriptReader()
+    files: dict[str, Path] = {}
+    for path in paths:
+        with reader.collecting():
+            for file in scenario_files(Path(path)):
+                files.setdefault(os.path.abspath(file), file)  # noqa: PTH100
+    scenarios = []
+    for file in files.values():
+        with reader.collecting():
+            script = reader.read(file)
+            scenarios.append(_scenario(file, script, target, settings or {}))
+            if not (script.steps or reader.problems):
+                message = "There are no steps. If the file is only for including, start its name with _."
+                raise invalid(script.root.place, message)
+    if reader.problems:
+        raise InvalidScenarios(reader.problems)
+    if not scenarios:
+        raise invalid(None, "No scenario was given.")
+    return scenarios
+
+
+def _scenario(file: Path, script: Script, given_target: str | None, given: Mapping[str, Any]) -> Scenario:
+    header = script.header
+    target = given_target or header.target
+    applies = header.target in (None, target) or _adapter(header.target) == _adapter(target)
+    own = (header.settings or {}) if applies else {}
+    settings = {**own, **given}
+    try:
+        session = _check(target, settings)
+    except PlayproofError as error:
+        blamed = _blame(str(error), script, own.keys() - given.keys(), own_target=not given_target)
+        raise invalid(blamed, str(error)) from None
+    settings.pop("secrets", None)
+    steps = (*script.steps, *script.interrupts)
+    typed = [name for each in steps for _, name in mentions.secrets(each.step)]
+    return Scenario(
+        name=header.name or printable(file.stem),
+        file=str(file),
+        target=session.target,
+        steps=script.steps,
+        interrupts=script.interrupts,
+        settings=settings,
+        secrets=list(dict.fromkeys([*session.secrets, *typed])),
+    )
+
+
+def _adapter(target: str | None) -> str | None:
+    try:
+        return find_factory(target or "").name
+    except PlayproofError:
+        return target
+
+
+def _check(target: str | None, settings: dict[str, Any]) -> Settings:
+    if "target" in settings:
+        raise PlayproofError("There is no setting 'target'. Give it beside `settings`, or as --target.")
+    prepare(target, **settings)
+    known = {name: value for name, value in settings.items() if name in Settings.model_fields}
+    session = Settings(**known | ({"target": target} if target else {}))
+    for name in session.secrets:
+        Secrets().learn(name)
+    return session
+
+
+def _blame(message: str, script: Script, own: Iterable[str], *, own_target: bool) -> Place | None:
+    """The line of the setting that a message names, or else that of the target."""
+    for name in own:
+        if re.search(rf"(setting '?|valid: ){re.escape(name)}\b", message):
+            return script.root.nearest(("settings", name)).place
+    return script.root.nearest(["target"]).place if own_target and script.header.target else None

@@ -1,0 +1,35 @@
+"""What a step needs from outside its file: pictures and secrets."""
+
+from collections.abc import Iterator
+
+from playproof.graphs.actions import Target, Type
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.schema import Schema
+
+Keys = tuple[str | int, ...]
+
+
+def images(step: Schema) -> list[tuple[Keys, str]]:
+    return [
+        ((*path, "image"), part.image)
+        for path, part in _parts(step, ())
+        if isinstance(part, Target | Expectation) and part.image
+    ]
+
+
+def secrets(step: Schema) -> list[tuple[Keys, str]]:
+    return [
+        ((*path, "secret"), part.secret)
+        for path, part in _parts(step, ())
+        if isinstance(part, Type) and part.secret
+    ]
+
+
+def _parts(value: object, path: Keys) -> Iterator[tuple[Keys, Schema]]:
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _parts(item, (*path, index))
+    elif isinstance(value, Schema):
+        yield path, value
+        for name, field in type(value).model_fields.items():
+            yield from _parts(getattr(value, name), (*path, field.alias or name))

@@ -1,0 +1,159 @@
+"""One file's steps and interrupts, with those of the files that it includes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playproof.agent_tools.core.secrets import Secrets
+from playproof.evals.scenarios import mentions
+from playproof.evals.scenarios.files import existing_file
+from playproof.evals.scenarios.model import InvalidScenarios, Place, PlacedStep, Problem, invalid
+from playproof.evals.scenarios.nodes import Node
+from playproof.evals.scenarios.yaml_file import read_yaml
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.schema import Schema, Words
+from playproof.graphs.steps import Step
+
+FORMAT = 1
+
+_MAX_STEPS = 10_000
+_MAX_INCLUDE_DEPTH = 20
+_STEP_KEYS = [each.alias or name for name, each in Step.model_fields.items()]
+
+
+class Header(Schema):
+    """A file's own keys. The items of its lists are checked one by one."""
+
+    format: int = FORMAT
+    name: Words | None = None
+    target: Words | None = None
+    settings: dict[str, Any] | None = None
+    include: Any = None
+    steps: list[Any] | None = None
+    interrupts: list[Any] | None = None
+
+
+@dataclass
+class Script:
+    root: Node
+    header: Header = field(default_factory=Header)
+    steps: list[PlacedStep] = field(default_factory=list)
+    interrupts: list[PlacedStep] = field(default_factory=list)
+
+
+class ScriptReader:
+    """Reads each file once, and carries on past a mistake so that all of them end up in `problems`."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+        self._scripts: dict[Path, Script] = {}
+        self._open: dict[Path, Path] = {}
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidScenarios as error:
+            self.problems += error.problems
+
+    def read(self, path: Path, included_at: Place | None = None) -> Script:
+        # Only the folder is resolved: a linked file finds its includes and pictures beside the link.
+        identity = path.parent.resolve() / path.name
+        if identity in self._open:
+            cycle = [*list(self._open.values())[list(self._open).index(identity) :], path]
+            raise invalid(included_at, f"The includes form a cycle: {' -> '.join(map(str, cycle))}.")
+        if identity not in self._scripts:
+            self._open[identity] = path
+            try:
+                self._scripts[identity] = self._script(path)
+            finally:
+                del self._open[identity]
+        return self._scripts[identity]
+
+    def _script(self, path: Path) -> Script:
+        root = read_yaml(path)
+        _check_outline(root)
+        script, known = Script(root), len(self.problems)
+        with self.collecting():
+            script.header = root.parse(Header)
+        if include := root.get("include"):
+            self._include(script, include, path.parent)
+        for node in _items(root, "steps"):
+            with self.collecting():
+                if include := _as_include(node):
+                    self._include(script, include, path.parent)
+                else:
+                    script.steps.append(self._step(node, path.parent))
+        for node in _items(root, "interrupts"):
+            with self.collecting():
+                script.interrupts.append(_as_interrupt(self._step(node, path.parent)))
+        if not (script.steps or script.interrupts or self.problems[known:]):
+            raise invalid(root.place, "There are no steps. List them under `steps`.")
+        return script
+
+    def _include(self, script: Script, names: Node, folder: Path) -> None:
+        for name in names.items() or [names]:
+            with self.collecting():
+                other = self._included(name, folder)
+                if len(script.steps) + len(other.steps) > _MAX_STEPS:
+                    raise invalid(name.place, f"With this include there are more than {_MAX_STEPS} steps.")
+                script.steps += other.steps
+                script.interrupts += [each for each in other.interrupts if each not in script.interrupts]
+
+    def _included(self, name: Node, folder: Path) -> Script:
+        if not name.written:
+            raise invalid(name.place, "`include` takes the path of a file, or a list of them.")
+        if len(self._open) > _MAX_INCLUDE_DEPTH:
+            raise invalid(name.place, f"Includes are nested more than {_MAX_INCLUDE_DEPTH} deep.")
+        return self.read(existing_file(folder / name.written, name.place), name.place)
+
+    def _step(self, node: Node, folder: Path) -> PlacedStep:
+        step = node.parse(Step)
+        for keys, name in mentions.secrets(step):
+            try:
+                Secrets().learn(name)
+            except PlayproofError as error:
+                self.problems.append(Problem(node.nearest(keys).place, str(error)))
+        for keys, name in (images := mentions.images(step)):
+            mention = node.nearest(keys)
+            with self.collecting():
+                mention.value = str(existing_file(folder / name, mention.place).absolute())
+        return PlacedStep(node.parse(Step) if images else step, node.place)
+
+
+def _check_outline(root: Node) -> None:
+    if isinstance(root.value, list):
+        raise invalid(root.place, "The file is a list. Put the line `steps:` above it.")
+    if not isinstance(root.value, dict):
+        raise invalid(root.place, "A scenario is a mapping with `steps`, but this is only text.")
+    if (version := root.get("format")) and version.written != str(FORMAT):
+        newer = isinstance(version.value, int) and version.value > FORMAT
+        advice = "Upgrade Playproof." if newer else f"Write `format: {FORMAT}`."
+        raise invalid(
+            version.place, f"This Playproof reads format {FORMAT}, not {version.data()!r}. {advice}"
+        )
+
+
+def _items(root: Node, key: str) -> list[Node]:
+    return node.items() if (node := root.get(key)) else []
+
+
+def _as_include(node: Node) -> Node | None:
+    keys = list(node.value) if isinstance(node.value, dict) else []
+    if "include" in keys and len(keys) > 1:
+        raise invalid(node.place, "`include` stands alone in its item. It takes no other keys.")
+    for key in set(keys) - {"include", *_STEP_KEYS}:
+        if (hint := suggest(key, ["include", *_STEP_KEYS])) == suggest("include", ["include"]):
+            raise invalid(node.value[key].place, f"{key}: unknown key {key!r}. {hint}")
+    return node.get("include")
+
+
+def _as_interrupt(placed: PlacedStep) -> PlacedStep:
+    place = placed.place
+    if placed.step.condition is None:
+        raise invalid(place, "An interrupt needs an `if` that says when it applies, such as {text: Sale}.")
+    if placed.step.want:
+        raise invalid(place, "An interrupt must work when it fires, so it takes no `want`.")
+    return placed

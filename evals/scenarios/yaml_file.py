@@ -1,0 +1,151 @@
+"""Reads a YAML file into nodes, within bounds. It builds on the parser's events, so no tag ever runs."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from playproof.evals.scenarios.model import Place, invalid
+from playproof.evals.scenarios.nodes import Node
+
+_MAX_BYTES = 1_000_000
+_MAX_DEPTH = 40
+
+_ENCODINGS = {  # UTF-32 first, because its mark starts with that of UTF-16.
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
+_WORDS = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+# Only plain decimals: 007, 0x1F and 2024-01-31 stay text.
+_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
+_DECIMAL = re.compile(rf"({_INTEGER.pattern}(\.[0-9]*)?|[-+]?\.[0-9]+)([eE][-+]?[0-9]{{1,2}})?")
+_QUOTE_IT = "Check the indentation and the brackets, and quote any text that holds one of : , [ ] { } * & ! @"
+
+
+def read_yaml(path: Path) -> Node:
+    file, text = str(path), _read_text(path)
+    try:
+        return _Builder(file, YAML(typ="safe", pure=True).parse(text)).document()
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        if "\t" in text.split("\n")[mark.line :][0]:
+            raise invalid(Place(file, mark.line + 1), "This line has a tab. YAML needs spaces.") from None
+        within = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        message = f"Not valid YAML: {error.problem}{within}. {_QUOTE_IT}"
+        raise invalid(Place(file, mark.line + 1), message) from None
+    except ReaderError as error:
+        place = Place(file, text.count("\n", 0, error.position) + 1)
+        message = f"YAML does not allow the character U+{error.character:04X}. Save the file as UTF-8 text."
+        raise invalid(place, message) from None
+    except (AssertionError, ValueError, OverflowError) as error:  # An unknown %YAML version or \U escape.
+        raise invalid(Place(file), f"Not valid YAML: {error}.") from None
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise invalid(Place(str(path)), f"The file cannot be read: {error.strerror}.") from None
+    if len(content) > _MAX_BYTES:
+        raise invalid(Place(str(path)), "The file is larger than 1 MB. Split it, and use `include`.")
+    encoding = next((name for name, marks in _ENCODINGS.items() if content.startswith(marks)), "utf-8")
+    try:
+        return re.sub(r"\r\n?", "\n", content.decode(encoding).removeprefix("\ufeff"))
+    except UnicodeDecodeError as error:
+        place = Place(str(path), content.count(b"\n", 0, error.start) + 1)
+        raise invalid(place, f"This is not {encoding.upper()} text. Save the file as UTF-8.") from None
+
+
+class _Builder:
+    def __init__(self, file: str, stream: Iterator[Any]) -> None:
+        self._file, self._stream = file, stream
+        self._anchors: dict[str, Node] = {}
+        self._spent = 0
+
+    def document(self) -> Node:
+        starts = (event for event in self._stream if isinstance(event, events.DocumentStartEvent))
+        documents = [node for _ in starts if (node := self._node(next(self._stream), 0)).value is not None]
+        if not documents:
+            raise invalid(Place(self._file, 1), "The file is empty. A scenario needs `steps`.")
+        if len(documents) > 1:
+            raise invalid(documents[1].place, "A second document starts here. Keep one scenario in a file.")
+        return documents[0]
+
+    def _node(self, event: Any, level: int) -> Node:
+        place = Place(self._file, event.start_mark.line + 1)
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event.anchor, place, level)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise invalid(place, f"The tag {event.tag} is not supported. If it is text, put it in quotes.")
+        self._check_depth(level, place)
+        if isinstance(event, events.ScalarEvent):
+            node = Node(_scalar(event), place, event.value, size=1 + len(event.value))
+        else:
+            children = list(self._children(level + 1))
+            value = _mapping(children) if isinstance(event, events.MappingStartEvent) else children
+            size, depth = sum(each.size for each in children), max((c.depth for c in children), default=0)
+            node = Node(value, place, size=size + 1, depth=depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _children(self, level: int) -> Iterator[Node]:
+        while not isinstance(event := next(self._stream), events.CollectionEndEvent):
+            yield self._node(event, level)
+
+    def _alias(self, name: str, place: Place, level: int) -> Node:
+        if not (node := self._anchors.get(name)):
+            raise invalid(place, f"No anchor &{name} ends before this. If *{name} is text, put it in quotes.")
+        self._check_depth(level + node.depth, place)
+        self._spent += node.size
+        if self._spent > _MAX_BYTES // 10:
+            raise invalid(place, "The aliases expand to more than 100 kB. Use `include` to repeat steps.")
+        copy = deepcopy(node)
+        copy.place = place
+        return copy
+
+    def _check_depth(self, depth: int, place: Place) -> None:
+        if depth > _MAX_DEPTH:
+            raise invalid(place, f"This is nested more than {_MAX_DEPTH} levels deep.")
+
+
+def _scalar(event: Any) -> Any:
+    text = event.value
+    if event.style or event.tag:
+        # JSON writes a character beyond U+FFFF as two escapes.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _DECIMAL.fullmatch(text) else _WORDS.get(text, text)
+
+
+def _mapping(children: list[Node]) -> dict[str, Node]:
+    found: dict[str, Node] = {}
+    for key, node in zip(children[::2], children[1::2], strict=True):
+        if key.written is None:
+            raise invalid(key.place, "A key must be text. If this is text, put it in quotes.")
+        if first := found.get(key.written):
+            raise invalid(
+                key.place,
+                f"The key {key.written!r} is already on line {first.place.line}. "
+                "Remove one, or start a new step with a dash.",
+            )
+        node.place = key.place
+        found[key.written] = node
+    if merge := found.pop("<<", None):
+        for base in merge.items() or [merge]:
+            if not isinstance(base.value, dict):
+                raise invalid(merge.place, "`<<` merges mappings, as in `<<: *defaults`.")
+            found = base.value | found
+    return found

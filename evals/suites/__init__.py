@@ -1,0 +1,5 @@
+"""The scenarios that ship with Playproof."""
+
+from pathlib import Path
+
+DEMO = Path(__file__).parent / "demo"
