@@ -26,7 +26,7 @@ from playproof.agent_tools.core.shots import Shot, draw_marks, scale_control, sh
 from playproof.agent_tools.core.status import GameStatus, report_status
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box, scaled
-from playproof.graphs.observations import Control, LogEntry, Observation, Request
+from playproof.graphs.observations import Capabilities, Control, LogEntry, Observation, Request
 from playproof.graphs.sightings import Located
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
@@ -58,7 +58,6 @@ class Game:
     def __init__(self, adapter: Adapter, settings: Settings, folder: Folder) -> None:
         check_adapter(adapter)
         self.target = settings.target
-        self.capabilities = adapter.capabilities
         self.secrets = list(settings.secrets)
         """The names of the secrets that were given to `connect`."""
         self.folder = folder.path
@@ -72,6 +71,10 @@ class Game:
         self._preview = Preview(self._driver.eyes, folder.path / "preview")
         self._actor = ThreadPoolExecutor(1, "playproof")
         self._shot_numbers = count(1)
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self._link.adapter.capabilities
 
     def verify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
         """Run a step through the loop.
@@ -125,7 +128,7 @@ class Game:
         return list(self._link.observe(Request(logs_after=after)).logs)
 
     def commands(self) -> list[GameCommand]:
-        return self._link.call(self._link.adapter.commands) if "command" in self.capabilities.inputs else []
+        return self._link.read(self._link.adapter.commands) if "command" in self.capabilities.inputs else []
 
     def describe(self) -> dict[str, Any]:
         """The adapter's own facts, such as a launched game's log file and exit code. Works after `close`."""

@@ -14,6 +14,7 @@ _RICH_TEXT_TAG = re.compile(
     r"(?:[= ][^<>]*)?>",
     re.IGNORECASE,
 )
+_LONG_WORD = 5
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[.,:]\d+)*")
 
 
@@ -43,6 +44,17 @@ def match_span(query: str, label: str) -> tuple[MatchKind, float, float] | None:
             return "contains" if start else "prefix", start / len(text), end / len(text)
         start = text.find(wanted, start + 1)
     return None
+
+
+def misreads(query: str, line: str) -> bool:
+    """Whether a line is the query but for one letter of a long word, as when OCR slips."""
+    wanted, breaks = _squeeze(query)
+    text, _ = _squeeze(line)
+    slips = [at for at, (left, right) in enumerate(zip(wanted, text, strict=False)) if left != right]
+    if len(wanted) != len(text) or len(slips) != 1 or not wanted[slips[0]].isalpha():
+        return False
+    word_length = min(at for at in breaks if at > slips[0]) - max(at for at in breaks if at <= slips[0])
+    return word_length >= _LONG_WORD
 
 
 @lru_cache(maxsize=4096)

@@ -40,7 +40,7 @@ class Capabilities:
     aims: bool = False
     """`send` finds a listed control again in the frame in which it acts, so it need not be still."""
     concurrent: bool = False
-    """`observe` may be called while another call runs. Otherwise calls take turns."""
+    """`observe`, `describe` and `commands` may be called during other calls. Otherwise calls take turns."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

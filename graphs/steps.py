@@ -20,8 +20,8 @@ class Step(AnyAction):
     control: Literal["auto", "idle", "paired", "none"] = "auto"
     control_for: Annotated[Seconds, Field(gt=0)] | None = None
     """By default `CONTROL_FOR`, plus as long as the action is asked to last."""
-    decoy: AnyAction | Literal[False] | None = None
-    """Another action, which must not have the effect. False turns off a paired key step's own."""
+    decoy: AnyAction | None = None
+    """Another action, which must not have the effect. `false` turns off a paired key step's own."""
     require: Evidence | None = None
     timeout: Seconds = TIMEOUT
     hold_for: Seconds = HOLD_FOR
@@ -31,13 +31,10 @@ class Step(AnyAction):
     want: Status | None = None
     """Makes the step a negative test, which passes on exactly this status."""
 
-    @field_validator("decoy", mode="plain")
+    @field_validator("decoy", mode="before")
     @classmethod
-    def _parse_decoy(cls, decoy: Any) -> Any:
-        # Left to the union, a mistake would be reported once for each of its members.
-        if decoy is None or decoy is False:
-            return decoy
-        return False if decoy == "none" else AnyAction.model_validate(decoy)
+    def _false_is_no_action(cls, decoy: Any) -> Any:
+        return {} if decoy is False or decoy == "none" else decoy
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -55,12 +52,12 @@ class Step(AnyAction):
             )
         if self.require and not self.expect:
             raise ValueError("`require` needs an `expect` to gather evidence for")
-        if self.decoy:
+        if self.decoy and self.decoy.action:
             self._check_decoy(self.decoy.action)
         return self
 
-    def _check_decoy(self, decoy: Action | None) -> None:
-        if decoy is None or isinstance(decoy, Wait):
+    def _check_decoy(self, decoy: Action) -> None:
+        if isinstance(decoy, Wait):
             raise ValueError("`decoy` needs an input, such as {key: F9}")
         if not (self.input and self.expect) or self.control == "none":
             raise ValueError(

@@ -75,7 +75,7 @@ class Verdict(BaseModel):
 
     def __bool__(self) -> bool:
         # Any object is true by default, so `assert game.verify(...)` would pass whatever happened.
-        raise TypeError("A verdict is neither true nor false. Test its `.verified`, `.ok` or `.status`.")
+        return self.ok
 
     def __str__(self) -> str:
         return f"{self.status}: {self.message} {self.advice}"

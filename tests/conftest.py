@@ -6,7 +6,7 @@ import pytest
 
 from support.programs import find_program
 
-pytest_plugins = ["pytester"]
+pytest_plugins = ["pytester", "support.fixtures"]
 
 
 def pytest_configure(config):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import to_jsonable_python
 
 from playproof.graphs.actions import Command
-from playproof.graphs.errors import PlayproofError
+from playproof.graphs.errors import PlayproofError, suggest
 from playproof.graphs.inputs import Receipt
 from playproof.graphs.schema import Schema, explain
 
@@ -40,7 +40,9 @@ def declared_commands(adapter: object) -> list[GameCommand]:
 
 def run_command(adapter: object, call: Command) -> Receipt:
     """Call a marked method, for an adapter's `send`. It refuses by raising `PlayproofError`."""
-    method = _marked(adapter)[call.name]
+    methods = _marked(adapter)
+    if (method := methods.get(call.name)) is None:
+        return Receipt("refused", f"The game has no command {call.name!r}. {suggest(call.name, methods)}")
     try:
         arguments = _parameters(method).model_validate(call.args)
     except ValidationError as error:

@@ -18,10 +18,10 @@ from playproof.agent_tools.core.journal import Journal
 from playproof.agent_tools.core.link import Link
 from playproof.agent_tools.core.pointer import Pointer
 from playproof.agent_tools.core.turns import Turns
-from playproof.graphs.actions import Action, Command, Gesture, Sequence, Type
+from playproof.graphs.actions import Action, Command, Sequence, Type
 from playproof.graphs.errors import PlayproofError, suggest
 from playproof.graphs.inputs import Input, Receipt
-from playproof.graphs.observations import Observation
+from playproof.graphs.observations import Capabilities, Observation
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.graph import build_verify_graph
@@ -38,7 +38,6 @@ class Driver:
         self._history = History()
         self._pointer = Pointer(link)
         self._announced: str | None = None
-        self.capabilities = link.adapter.capabilities
         self.scale = 1.0
         self.clock = Clock(link)
         self.events = Events()
@@ -48,6 +47,10 @@ class Driver:
         self.observe = link.observe
         self.remember, self.recall = journal.write, journal.read
         self.find_text, self.find_image = self.eyes.find_text, self.eyes.find_image
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self._adapter.capabilities
 
     @contextmanager
     def turn(self, step_id: str) -> Iterator[bool]:
@@ -168,7 +171,8 @@ class Driver:
             return action.model_copy(update={"text": self._link.secrets.learn(action.secret)})
         if isinstance(action, Sequence):
             inputs = [
-                Gesture(type=self._with_secrets(each.type)) if each.type else each for each in action.inputs
+                each.model_copy(update={"type": self._with_secrets(each.type)}) if each.type else each
+                for each in action.inputs
             ]
             return action.model_copy(update={"inputs": inputs})
         return action

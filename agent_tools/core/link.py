@@ -47,9 +47,13 @@ class Link:
             message = f"The adapter's `{method.__name__}` failed with {type(error).__name__}: {error}"
             raise PlayproofError(self.secrets.mask(message)) from (None if self.secrets else error)
 
-    def observe(self, request: Request) -> Observation:
+    def read(self, method: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """Call a method that changes nothing, beside others if the adapter allows it."""
         call = self.call_beside if self.adapter.capabilities.concurrent else self.call
-        seen = call(self.adapter.observe, request)
+        return call(method, *args, **kwargs)
+
+    def observe(self, request: Request) -> Observation:
+        seen = self.read(self.adapter.observe, request)
         if not isinstance(seen, Observation):
             raise PlayproofError(
                 f"The adapter's `observe` returned {type(seen).__name__}, not an Observation."

@@ -55,7 +55,7 @@ def report_status(link: Link, target: str, *, frozen: bool, busy: bool) -> GameS
 def _ask(link: Link, *, frozen: bool, busy: bool) -> dict[str, Any]:
     seen = link.observe(Request())
     state, reason = str(seen.state), seen.reason
-    if state == "playing" and frozen:
+    if state in ("playing", "stalled") and frozen and not busy:
         state, reason = "frozen", "Playproof froze it. It runs during each step."
     # Waiting would run a game on virtual time under the feet of a step.
     elif state == "playing" and not busy and not _advances(link, seen):
@@ -66,8 +66,8 @@ def _ask(link: Link, *, frozen: bool, busy: bool) -> dict[str, Any]:
         "scene": seen.scene,
         "frame": seen.frame,
         "size": seen.size,
-        "commands": [command.name for command in link.call(link.adapter.commands)],
-        "details": link.secrets.mask(link.call(link.adapter.describe)),
+        "commands": [command.name for command in link.read(link.adapter.commands)],
+        "details": link.secrets.mask(link.read(link.adapter.describe)),
     }
 
 

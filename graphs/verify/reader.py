@@ -7,6 +7,7 @@ from typing import Any
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.geometry import scaled
+from playproof.graphs.labels import misreads
 from playproof.graphs.observations import Capabilities, Observation, Request
 from playproof.graphs.port import GamePort
 from playproof.graphs.verify import listed
@@ -104,6 +105,12 @@ class Reader:
             return bool(self._game.find_image(seen, leaf.image, region, leaf.threshold).candidates)
         found = self._game.find_text(seen, leaf.text or leaf.no_text or "", region)
         reading.labels += found.seen
+        if leaf.no_text and (
+            line := next((line for line in found.seen if misreads(leaf.no_text, line)), None)
+        ):
+            raise PlayproofError(
+                f"OCR read {line!r}, which may be {leaf.no_text!r}. Narrow it with `region`."
+            )
         return any(each.match == "exact" or not leaf.exact for each in found.candidates)
 
 

@@ -234,9 +234,6 @@ class Sandbox(Adapter):
         return Receipt("delivered", hit=world.intercepted_by or hit)
 
     def _call(self, input_id: str, call: Command) -> Receipt:
-        names = [offered.name for offered in self.commands()]
-        if call.name not in names:
-            raise PlayproofError(f"The sandbox has no command {call.name!r}. {suggest(call.name, names)}")
         receipt = Receipt()
 
         def perform(_: World) -> None:

@@ -35,7 +35,7 @@ def act(context: Context) -> StageName:
     if aims is None:
         return start_over(context)
 
-    attempt.run = run
+    attempt.run, progress.earlier = run, None
     if action is None:
         _wait(context, frame)
         return "probe"

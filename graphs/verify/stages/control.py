@@ -75,8 +75,10 @@ def rewind(context: Context) -> StageName:
 def require_false(context: Context, *, until: float) -> None:
     attempt, expect = context.attempt, context.step.expect
     judge = context.judge(attempt.controls)
+    # Before a repeat, a change in the control may be the late effect of the attempt before: it is not drift.
+    truth = context.judge().truth if context.progress.earlier else judge.truth_in_control
     for trace in attempt.controls:
-        if (when := _first_true(context, trace, judge.truth_in_control, until)) is not None:
+        if (when := _first_true(context, trace, truth, until)) is not None:
             raise Stop(
                 "control-failed",
                 f"The expectation ({expect}) came true without the action, after {when:.2f} s.",

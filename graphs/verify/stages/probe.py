@@ -24,7 +24,7 @@ def probe(context: Context) -> StageName:
     context.clear_view(context.reader)
     missed = attempt.receipt is not None and attempt.receipt["outcome"] == "missed"
     try:
-        frame = _poll(context, run, 0 if missed or attempt.late else step.timeout)
+        frame = _poll(context, run, 0 if missed else step.timeout)
     finally:
         progress.note(after=run.last, errors=run.errors)
     context.keep_frame("after", frame)
