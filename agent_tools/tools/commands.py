@@ -1,0 +1,114 @@
+"""A typed tool for each of a game's own commands."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from langchain_core.utils.json_schema import dereference_refs
+from pydantic import Field, create_model
+
+from playproof.agent_tools.adapters import GameCommand
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.calls import Call, JsonText, from_json_text
+from playproof.agent_tools.tools.expecting import ACTING, Acting
+from playproof.agent_tools.tools.schemas import Json, without_null
+
+_SCALARS = {"string": str, "integer": int, "number": float, "boolean": bool}
+_OURS = ("unity_", "vision_")
+_LONGEST_NAME = 60
+"""Providers take 64 characters, and a clash adds a few."""
+_LONGEST_DESCRIPTION = 1000
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    name: str
+    is_json: bool
+    needs_null: bool
+    """The game requires it but takes null, which to a tool means "left out"."""
+
+
+class _CommandCall(Acting):
+    command: ClassVar[str]
+    parameters: ClassVar[dict[str, _Parameter]]
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        args = {}
+        for field, parameter in self.parameters.items():
+            if (value := getattr(self, field)) is not None:
+                args[parameter.name] = from_json_text(value) if parameter.is_json else value
+            elif parameter.needs_null:
+                args[parameter.name] = None
+        return {"command": {"name": self.command, "args": args}}
+
+
+def command_calls(commands: Iterable[GameCommand]) -> Iterator[type[Call]]:
+    taken: set[str] = set()
+    for command in commands:
+        name = _free_name(
+            f"game_{command.name}" if command.name.startswith(_OURS) else command.name, taken, "game"
+        )
+        taken.add(name)
+        yield _call_for(command, name)
+
+
+def _call_for(command: GameCommand, tool: str) -> type[Call]:
+    schema = dereference_refs(command.parameters)
+    fields: dict[str, Any] = {}
+    parameters = {}
+    taken = set(ACTING)
+    for number, (name, declared) in enumerate(schema.get("properties", {}).items()):
+        shape, nullable = without_null(declared if isinstance(declared, dict) else {})
+        kind, required = _plain_type(shape), name in schema.get("required", ())
+        taken.add(alias := _free_name(name, taken, "arg"))
+        # Numbered, because a parameter may be called anything, even what a model's method is called.
+        field = f"parameter_{number}"
+        parameters[field] = _Parameter(name, is_json=kind is None, needs_null=required and nullable)
+        default = ... if required and not nullable else None
+        description = _describe(shape, is_json=kind is None)
+        fields[field] = (kind or JsonText, Field(default, alias=alias, description=description))
+    doc = command.description[:_LONGEST_DESCRIPTION] or command.name
+    call = create_model(tool, __base__=_CommandCall, __doc__=doc, **fields)
+    call.tool, call.command, call.parameters = tool, command.name, parameters
+    return call
+
+
+def _plain_type(schema: Json) -> Any:
+    """None for what providers cannot all express: an object, a tuple, a union or anything at all."""
+    kind, choices = schema.get("type"), schema.get("enum")
+    if choices and all(isinstance(choice, str) for choice in choices):
+        return Literal[tuple(choices)]
+    if kind == "array" and isinstance(items := schema.get("items"), dict) and "prefixItems" not in schema:
+        item = _plain_type(items)
+        return item and list[item]  # type: ignore[valid-type]
+    return _SCALARS.get(kind) if isinstance(kind, str) else None
+
+
+def _describe(schema: Json, *, is_json: bool) -> str | None:
+    """What the type leaves unsaid, such as a range or a default. The game checks these itself."""
+    said = ("title", "description") if is_json else ("title", "description", "type", "items")
+    rest = {
+        key: value
+        for key, value in schema.items()
+        if key not in said and value is not None and not (key == "enum" and schema.get("type") == "string")
+    }
+    parts = (
+        schema.get("description"),
+        is_json and "As JSON",
+        rest and json.dumps(rest, separators=(",", ":")),
+    )
+    return " ".join(part for part in parts if part)[:_LONGEST_DESCRIPTION] or None
+
+
+def _free_name(wanted: str, taken: Collection[str], prefix: str) -> str:
+    """A name that providers accept and nothing else has."""
+    name = re.sub(r"\W", "_", wanted, flags=re.ASCII)
+    if name in taken or not name[:1].isalpha():
+        name = f"{prefix}_{name}"
+    free, number = name[:_LONGEST_NAME], 1
+    while free in taken:
+        number += 1
+        free = f"{name[:_LONGEST_NAME]}_{number}"
+    return free

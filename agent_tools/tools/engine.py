@@ -1,0 +1,95 @@
+"""Tools for what runs a game: its clock, its environment and its editor."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.calls import Call, Choice
+from playproof.agent_tools.tools.expecting import ACTING, EXPECTING, Acting, Expecting
+from playproof.agent_tools.tools.replies import Reply, done, facts_of, filled
+from playproof.graphs.observations import Capabilities
+
+
+class Time(Choice, Expecting):
+    """Control the game's clock. A frozen game stands still between calls, and runs during each action.
+
+    `step` runs some frames, and `until` runs until an expectation holds; both leave the game frozen.
+    """
+
+    tool = "unity_time"
+    takes = {"freeze": (), "resume": (), "step": ("frames",), "until": EXPECTING, "scale": ("scale!",)}  # noqa: RUF012
+
+    action: Literal["freeze", "resume", "step", "until", "scale"]
+    frames: int = Field(1, ge=1, le=10_000)
+    scale: float | None = Field(None, ge=0, le=100, description="1 is normal speed")
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.action == "until" and not self.claims:
+            raise ValueError("until needs an expectation")
+        return self
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.time
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        if self.scale is not None:
+            game.set_time_scale(self.scale)
+            return done(scale=self.scale)
+        frozen = self.action != "resume"
+        game.freeze(frozen)
+        if self.action == "until":
+            return self.verify(game, {}, step_id)
+        if self.action == "step":
+            game.step_frames(self.frames)
+        return done(frozen=frozen, **filled(frame=game.probe().frame))
+
+
+class Env(Call):
+    """Check for settings that silently stop input or frames, fix them, or restore what was fixed."""
+
+    tool = "unity_env"
+
+    action: Literal["check", "fix", "restore"]
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        key, method = {
+            "check": ("traps", game.traps),
+            "fix": ("fixed", game.repair),
+            "restore": ("restored", game.undo_repairs),
+        }[self.action]
+        return done(**{key: [facts_of(trap) for trap in method()]})
+
+
+class Play(Choice, Acting):
+    """Start or stop the editor's play mode, and verify the effect."""
+
+    tool = "unity_play"
+    takes = {"start": ("scene", *ACTING), "stop": ACTING}  # noqa: RUF012
+
+    action: Literal["start", "stop"]
+    scene: str | None = Field(None, description="The scene to start in")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return "play" in can.inputs
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        return {"play": {"playing": self.action == "start"} | self.given("scene")}
+
+
+class Compile(Acting):
+    """Compile the project's scripts in the editor, and verify the effect."""
+
+    tool = "unity_compile"
+
+    refresh: bool = Field(True, description="Import changed files first, as by default")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return "compile" in can.inputs
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        return {"compile": {"refresh": self.refresh}}

@@ -1,0 +1,109 @@
+"""The arguments that every action shares: what it should cause, and how strictly to check."""
+
+from abc import abstractmethod
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.calls import Call, Duration, JsonText, Rectangle, from_json_text
+from playproof.agent_tools.tools.replies import Reply, from_verdict, invalid
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.observations import Capabilities
+from playproof.graphs.schema import Words
+
+_STATES = ("equals", "above", "below", "contains")
+_CHANGES = ("increases", "decreases", "changes_by")
+_COMPARISONS = tuple(f"expect_{name}" for name in (*_STATES, *_CHANGES))
+_GOES_WITH = {
+    **dict.fromkeys(_COMPARISONS, ("expect_value",)),
+    "expect_value": _COMPARISONS,
+    "expect_within": ("expect_equals", "expect_changes_by"),
+    "expect_exact": ("expect_text", "expect_no_text"),
+    "expect_region": ("expect_text", "expect_no_text", "expect_image"),
+}
+
+
+class Expecting(Call):
+    expect_text: Words | None = Field(None, description="Text that appears. All expect_* given must hold")
+    expect_no_text: Words | None = None
+    expect_exact: bool = Field(False, description="The text is a whole label")
+    expect_image: Words | None = Field(None, description="Path of a picture")
+    expect_region: Rectangle | None = Field(None, description="left, top, right, bottom")
+    expect_scene: Words | None = None
+    expect_log: Words | None = Field(None, description="Part of a new log line")
+    expect_value: Words | None = Field(None, description="Path of a value, for the comparisons below")
+    expect_equals: JsonText | None = Field(None, description='5, true, Ada; "5" for text')
+    expect_contains: JsonText | None = None
+    expect_above: float | None = None
+    expect_below: float | None = None
+    expect_increases: bool = False
+    expect_decreases: bool = False
+    expect_changes_by: float | None = None
+    expect_within: float | None = Field(None, ge=0, description="Tolerance")
+    timeout: Duration | None = Field(None, description="Seconds, default 3")
+    allow_errors: bool = Field(False, description="Pass despite logged exceptions")
+
+    @model_validator(mode="after")
+    def _drops_no_part(self) -> Self:
+        for name in self.given(*_GOES_WITH):
+            if not self.given(*_GOES_WITH[name]):
+                raise ValueError(f"`{name}` needs {' or '.join(_GOES_WITH[name])}")
+        return self
+
+    @property
+    def claims(self) -> list[dict[str, Any]]:
+        """One for each thing expected, in the form that a step takes."""
+        region = self.given(region="expect_region")
+        wording = region | self.given(exact="expect_exact")
+        extras = {"scene": {}, "text": wording, "no_text": wording, "image": region, "log": {}}
+        claims = [
+            {kind: wanted, **extra}
+            for kind, extra in extras.items()
+            if (wanted := getattr(self, f"expect_{kind}"))
+        ]
+        for name, operand in self.given(*_COMPARISONS).items():
+            meant = from_json_text(operand) if isinstance(operand, str) else operand
+            tolerance = self.given(within="expect_within") if name in _GOES_WITH["expect_within"] else {}
+            claims.append({"value": self.expect_value, name.removeprefix("expect_"): meant, **tolerance})
+        return claims
+
+    def verify(self, game: Game, step: dict[str, Any], step_id: str | None) -> Reply:
+        step = step | self.given("timeout", "allow_errors")
+        if claims := self.claims:
+            step["expect"] = {"all": claims} if len(claims) > 1 else claims[0]
+        return from_verdict(game.verify(step, id=step_id))
+
+
+class Acting(Expecting):
+    control: Literal["auto", "idle", "paired", "none"] = Field(
+        "auto", description="How to rule out that it happens anyway"
+    )
+    control_for: Duration | None = Field(None, description="Seconds to watch without acting")
+    repeatable: bool = Field(False, description="Doing it twice is harmless")
+
+    @abstractmethod
+    def as_action(self, game: Game) -> dict[str, Any]:
+        """The action, in the form that a step takes."""
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        try:
+            action = self.as_action(game)
+        except PlayproofError as error:
+            return invalid(str(error))
+        return self.verify(game, action | self.given("control", "control_for", "repeatable"), step_id)
+
+
+EXPECTING = tuple(Expecting.model_fields)
+ACTING = tuple(Acting.model_fields)
+
+
+def uncheckable(can: Capabilities) -> set[str]:
+    """The arguments that an adapter cannot check, and that are not worth a model's tokens."""
+    needs = {
+        ("expect_scene", "expect_value", "expect_within", *_COMPARISONS): can.state,
+        ("expect_text", "expect_no_text", "expect_exact", "expect_region"): can.ui or can.capture,
+        ("expect_image",): can.capture,
+        ("expect_log", "allow_errors"): can.logs,
+    }
+    return {name for names, able in needs.items() if not able for name in names}

@@ -1,0 +1,149 @@
+"""Tools that read a game."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.calls import Call, Choice, Duration
+from playproof.agent_tools.tools.expecting import Expecting
+from playproof.agent_tools.tools.replies import Reply, control_row, done, facts_of, filled, page
+from playproof.agent_tools.tools.session import Session
+from playproof.graphs.observations import Capabilities
+
+_CONNECT_WITHIN = 1.0
+_SEVERITY = {"info": 0, "hit": 0, "warning": 1, "error": 2, "exception": 3}
+
+
+class Status(Call):
+    """Say which game is connected, whether it runs, what it can do and which values it has, or why not.
+
+    Start here. Give each action an expectation that is false now: only the status `verified` proves that the
+    action worked.
+    """
+
+    tool = "unity_vision_status"
+
+    def answer(self, session: Session, step_id: str | None) -> Reply:
+        return self.run(session.game(_CONNECT_WITHIN), step_id)
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        facts = facts_of(game.status()) | filled(secrets=game.secrets)
+        state = facts.pop("state")
+        return Reply({"status": state, **facts}, failed=state == "unreachable")
+
+
+class See(Call):
+    """Take a screenshot. All coordinates are then pixels of this image, from its top left."""
+
+    tool = "unity_see"
+
+    marks: bool = Field(False, description="Number the controls, and list them")
+    max_size: int = Field(1280, ge=64, le=2048, description="Longer side in pixels, default 1280")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.capture
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        shot = game.see(max_size=self.max_size, marks=self.marks)
+        rows = [{"mark": number, **control_row(each)} for number, each in enumerate(shot.marks, 1)]
+        listed = page(rows, len(rows))
+        advice = None
+        if len(listed) < len(rows):
+            advice = f"{len(rows) - len(listed)} more marks are not listed. Use unity_ui to list them."
+        elif self.marks and not game.capabilities.ui:
+            advice = "This game has no UI list, so nothing is marked. Use vision_locate to find text."
+        facts = {"status": "ok"} | filled(**asdict(shot) | {"marks": listed, "advice": advice})
+        return Reply(facts, asdict(shot), png=Path(shot.path).read_bytes())
+
+
+class Watch(Choice, Call):
+    """Keep saving small frames to disk, for a person to follow. To look yourself, use unity_see."""
+
+    tool = "unity_watch"
+    takes = {"start": ("interval", "keep"), "stop": (), "status": ()}  # noqa: RUF012
+
+    action: Literal["start", "stop", "status"]
+    interval: float | None = Field(None, gt=0, le=3600, description="Seconds, default 1, at least 0.2")
+    keep: int | None = Field(None, ge=1, le=100, description="Newest frames to keep, default 20")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.capture
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        if self.action == "start":
+            preview = game.start_preview(**self.given("interval", "keep"))
+        else:
+            preview = game.stop_preview() if self.action == "stop" else game.preview_status()
+        facts = facts_of(preview)
+        files = facts.pop("files", [None])
+        return Reply({"status": "ok", **facts, **filled(newest=files[-1])}, asdict(preview))
+
+
+class Probe(Call):
+    """Read the scene and any values, all from one frame."""
+
+    tool = "unity_probe"
+
+    values: list[str] = Field([], max_length=50, description="Paths, such as player.gold")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.state
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        probe = game.probe(self.values)
+        status = "probe-failed" if probe.unreadable else "ok"
+        return Reply({"status": status, **facts_of(probe)}, failed=bool(probe.unreadable))
+
+
+class Logs(Call):
+    """Read the game's log: its newest lines, or those after a cursor."""
+
+    tool = "unity_logs"
+
+    cursor: int | None = Field(None, ge=0, description="From an earlier result; 0 for the start")
+    level: Literal["info", "warning", "error", "exception"] = Field("info", description="This or worse")
+    filter: str = Field("", description="Only lines that contain this")
+    limit: int = Field(20, ge=1, le=100, description="Default 20")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.logs
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        entries = game.logs(self.cursor or 0)
+        wanted = [
+            entry
+            for entry in entries
+            if _SEVERITY[entry.level] >= _SEVERITY[self.level]
+            and self.filter.casefold() in entry.message.casefold()
+        ]
+        end = entries[-1].number if entries else self.cursor or 0
+        if self.cursor is None:
+            rows = page(map(facts_of, reversed(wanted)), self.limit)[::-1]
+            return done(entries=rows, earlier=len(wanted) - len(rows), cursor=end)
+        rows = page(map(facts_of, wanted), self.limit)
+        more = len(wanted) - len(rows)
+        return done(entries=rows, more=more, cursor=rows[-1]["number"] if more else end)
+
+
+class Wait(Expecting):
+    """Without acting, check or wait until an expectation holds; or just let some seconds pass."""
+
+    tool = "unity_wait"
+
+    seconds: Duration | None = Field(None, description="Instead of an expectation")
+
+    @model_validator(mode="after")
+    def _waits_for_one_thing(self) -> Self:
+        if bool(self.claims) == (self.seconds is not None):
+            raise ValueError("give either `seconds`, or an expectation with `timeout` as its limit")
+        return self
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        return self.verify(game, self.given(wait="seconds"), step_id)

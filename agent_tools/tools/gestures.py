@@ -1,0 +1,145 @@
+"""Tools for the mouse, keyboard and gamepad."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.calls import Choice, Duration, Pair
+from playproof.agent_tools.tools.expecting import ACTING, Acting
+from playproof.graphs.actions import Button, GamepadButton
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.observations import Capabilities
+
+_MOUSE = {
+    "move": ("x!", "y!"),
+    "click": ("x!", "y!", "button", "count", "seconds"),
+    "drag": ("x!", "y!", "to_x!", "to_y!", "button", "seconds"),
+    "scroll": ("x", "y", "down", "right"),
+    "look": ("dx", "dy", "seconds"),
+}
+_KEYS = {
+    "press": ("key!", "seconds"),
+    "type": ("text", "secret", "submit"),
+    "gamepad": ("pad_button", "left_stick", "right_stick", "seconds"),
+}
+
+
+def typing(game: Game, given: dict[str, Any]) -> dict[str, Any]:
+    """A step may name any environment variable as its secret. A model may not."""
+    if (name := given.get("secret")) is not None and name not in game.secrets:
+        raise PlayproofError(
+            f"{name!r} is not one of the secrets given to `connect`. {suggest(name, game.secrets)}"
+        )
+    return {"type": given}
+
+
+class _Lasting(Choice):
+    seconds: Duration | None = Field(None, description="How long to hold it, or to take")
+
+
+class _MouseGesture(_Lasting):
+    x: float | None = None
+    y: float | None = None
+    to_x: float | None = None
+    to_y: float | None = None
+    button: Button = "left"
+    count: int = Field(1, ge=1, le=3, description="2 is a double click")
+    down: int = Field(0, description="Notches to scroll; negative is up")
+    right: int = 0
+    dx: float = Field(0, description="Pixels to look by")
+    dy: float = 0
+
+    def mouse_action(self) -> dict[str, Any]:
+        place = {"at": [self.x, self.y]}
+        match self.action:
+            case "click":
+                return {"click": place | self.given("button", "count", hold="seconds")}
+            case "drag":
+                ends = {"from": place, "to": {"at": [self.to_x, self.to_y]}}
+                return {"drag": ends | self.given("button", "seconds")}
+            case "scroll":
+                if len(given := self.given("x", "y")) == 1:
+                    raise PlayproofError("Give both `x` and `y`, or neither.")
+                return {"scroll": self.given("down", "right") | ({"over": place} if given else {})}
+            case "look":
+                if not self.given("dx", "dy"):
+                    raise PlayproofError("look needs `dx` or `dy`.")
+                return {"look": {"by": [self.dx, self.dy]} | self.given("seconds")}
+        return {"move": place}
+
+
+class _KeyGesture(_Lasting):
+    key: str | None = Field(None, description="W, Enter, F5, or a chord: Ctrl+S")
+    text: str | None = None
+    secret: str | None = Field(None, description="Name of a secret to type instead of text")
+    submit: bool = Field(False, description="Press Enter after typing")
+    pad_button: GamepadButton | None = None
+    left_stick: Pair | None = Field(None, description="right, up; each -1 to 1")
+    right_stick: Pair | None = None
+
+    def key_action(self, game: Game) -> dict[str, Any]:
+        match self.action:
+            case "press":
+                return {"key": self.given(name="key", hold="seconds")}
+            case "type":
+                return typing(game, self.given("text", "secret", "submit"))
+        return {"gamepad": self.given("left_stick", "right_stick", button="pad_button", hold="seconds")}
+
+
+class Mouse(_MouseGesture, Acting):
+    """Use the mouse at pixel coordinates, and verify the effect. `look` turns a camera by dx, dy."""
+
+    tool = "unity_mouse"
+    takes = {action: (*names, *ACTING) for action, names in _MOUSE.items()}  # noqa: RUF012
+
+    action: Literal["move", "click", "drag", "scroll", "look"]
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return any(kind in can.inputs for kind in _MOUSE)
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        return self.mouse_action()
+
+
+class Key(_KeyGesture, Acting):
+    """Press or hold a key or chord, type text, or use the gamepad, and verify the effect."""
+
+    tool = "unity_key"
+    takes = {action: (*names, *ACTING) for action, names in _KEYS.items()}  # noqa: RUF012
+
+    action: Literal["press", "type", "gamepad"]
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return any(kind in can.inputs for kind in ("key", "type", "gamepad"))
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        return self.key_action(game)
+
+
+class _Gesture(_KeyGesture, _MouseGesture):
+    takes = _MOUSE | _KEYS | {"wait": ("seconds!",)}
+
+    action: Literal["move", "click", "drag", "scroll", "look", "press", "type", "gamepad", "wait"]
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        if self.action == "wait":
+            return {"wait": self.seconds}
+        return self.mouse_action() if self.action in _MOUSE else self.key_action(game)
+
+
+class Sequence(Acting):
+    """Send several inputs back to back, where timing matters, and verify their effect as one action."""
+
+    tool = "unity_sequence"
+
+    inputs: list[_Gesture] = Field(min_length=1, max_length=100)
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return "sequence" in can.inputs
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        return {"sequence": [each.as_action(game) for each in self.inputs]}

@@ -1,0 +1,109 @@
+"""Tools that find things in a frame's pixels."""
+
+from base64 import b64decode
+from dataclasses import asdict
+from typing import Any, Self, cast
+
+from pydantic import Field, model_validator
+
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.calls import Call, Rectangle
+from playproof.agent_tools.tools.expecting import Acting
+from playproof.agent_tools.tools.replies import Reply, candidate_rows, filled
+from playproof.graphs.actions import Button, Threshold
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Box
+from playproof.graphs.observations import Capabilities
+from playproof.graphs.schema import Words
+from playproof.graphs.sightings import Located
+
+
+class _Searching(Call):
+    region: Rectangle | None = Field(None, description="Look only here: left, top, right, bottom")
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.capture
+
+    @property
+    def box(self) -> Box | None:
+        return cast("Box", tuple(self.region)) if self.region else None
+
+
+class Locate(_Searching):
+    """Find text on screen by OCR. Exact matches come first, then prefixes, then labels that contain it."""
+
+    tool = "vision_locate"
+
+    text: Words
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        return _report(game.locate_text(self.text, self.box))
+
+
+class LocateImage(_Searching):
+    """Find a picture, such as an icon, on screen. Give it at the scale of the full frame."""
+
+    tool = "vision_locate_image"
+
+    path: Words | None = Field(None, description="An image file")
+    base64: Words | None = Field(None, description="Its bytes, instead of path")
+    threshold: Threshold | None = Field(None, description="The lowest score that counts")
+
+    @model_validator(mode="after")
+    def _has_one_picture(self) -> Self:
+        self.exactly_one("path", "base64")
+        return self
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        return _report(game.locate_image(self.path or _decode(self.base64 or ""), self.box, self.threshold))
+
+
+class Tap(_Searching, Acting):
+    """Click text found by OCR, or a picture, and verify the effect. It refuses when several match."""
+
+    tool = "vision_tap"
+
+    text: Words | None = None
+    image: Words | None = Field(None, description="Path of a picture, instead of text")
+    nth: int | None = Field(None, ge=0, description="Which of equal matches, from 0")
+    exact: bool = Field(False, description="text is the whole label")
+    threshold: Threshold | None = Field(None, description="The lowest score that counts for image")
+    button: Button = "left"
+    count: int = Field(1, ge=1, le=3, description="2 is a double click")
+
+    @model_validator(mode="after")
+    def _has_one_target(self) -> Self:
+        self.exactly_one("text", "image")
+        return self
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.capture and "click" in can.inputs
+
+    def as_action(self, game: Game) -> dict[str, Any]:
+        click = self.given("text", "image", "nth", "region", "exact", "threshold", "button", "count")
+        return {"click": click | ({"via": "ocr"} if self.text else {})}
+
+
+def _decode(text: str) -> bytes:
+    try:
+        return b64decode("".join(text.rpartition("base64,")[2].split()), validate=True)
+    except ValueError:
+        raise PlayproofError("`base64` is not valid base64. For a file, use `path`.") from None
+
+
+def _report(found: Located) -> Reply:
+    several = f"{len(found.equals)} match equally. Choose one with `nth` or `region`."
+    status, advice = ("found", "") if found.best else ("ambiguous", several)
+    if not found.candidates:
+        status, advice = "not-found", found.hint
+    facts = filled(
+        status=status,
+        advice=advice,
+        total=len(found.candidates) or None,
+        candidates=candidate_rows(found.candidates),
+        seen=found.seen,
+        best_score=None if found.candidates or found.best_score is None else round(found.best_score, 2),
+    )
+    return Reply(facts, asdict(found))

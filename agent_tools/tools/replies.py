@@ -1,0 +1,156 @@
+"""What a tool answers: short JSON for the model, and everything for the program."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Any
+
+from playproof.graphs.geometry import center
+from playproof.graphs.observations import Control
+from playproof.graphs.sightings import Candidate
+from playproof.graphs.verdict import Verdict
+
+MAX_CHARACTERS = 8000
+_PAGE_CHARACTERS = 6000
+_ROW_CHARACTERS = 1500
+_MOST_CANDIDATES = 10
+
+
+@dataclass(frozen=True)
+class Reply:
+    facts: dict[str, Any]
+    """For the model, starting with `status`."""
+    artifact: dict[str, Any] | None = None
+    """For the program. By default, the facts uncut."""
+    failed: bool = False
+    png: bytes | None = None
+
+    @property
+    def text(self) -> str:
+        return _compact(fit(self.facts, MAX_CHARACTERS))
+
+
+def done(**facts: Any) -> Reply:
+    return Reply({"status": "ok", **facts})
+
+
+def failure(status: str, message: str, advice: str = "") -> Reply:
+    return Reply(filled(status=status, message=message, advice=advice), failed=True)
+
+
+def invalid(message: str) -> Reply:
+    return failure("invalid-args", message, "Nothing was sent. Correct the call.")
+
+
+def from_verdict(verdict: Verdict) -> Reply:
+    facts = filled(
+        status=verdict.status,
+        message=verdict.message,
+        advice=verdict.advice,
+        sent=verdict.sent,
+        evidence=verdict.evidence,
+        before=verdict.before,
+        control=verdict.control if verdict.control != verdict.before else None,
+        after=verdict.after,
+        result=verdict.receipt.result if verdict.receipt else None,
+        errors=[entry.message for entry in verdict.errors],
+        candidates=candidate_rows(verdict.candidates),
+        seen=verdict.seen,
+        repairs=verdict.repairs,
+    )
+    return Reply(facts, verdict.model_dump(mode="json"), failed=not verdict.ok)
+
+
+def candidate_rows(candidates: list[Candidate]) -> list[dict[str, Any]]:
+    return [
+        filled(
+            text=each.text,
+            path=each.path,
+            match=each.match,
+            score=round(each.score, 2),
+            at=_whole(each.center),
+            box=_whole(each.box),
+        )
+        for each in candidates[:_MOST_CANDIDATES]
+    ]
+
+
+def control_row(control: Control) -> dict[str, Any]:
+    return filled(
+        kind=control.kind,
+        text=control.text,
+        name=None if control.path.rpartition("/")[2] == control.name else control.name,
+        path=control.path,
+        at=_whole(control.point or (control.box and center(control.box))),
+        value=control.value,
+        disabled=not control.enabled or None,
+        covered_by=control.covered_by,
+    )
+
+
+def filled(**facts: Any) -> dict[str, Any]:
+    """Without the facts that say nothing. False and 0 say something."""
+    return {key: value for key, value in facts.items() if value not in (None, "", [], {})}
+
+
+def facts_of(record: Any) -> dict[str, Any]:
+    return filled(**asdict(record))
+
+
+def page(rows: Iterable[dict[str, Any]], limit: int) -> list[dict[str, Any]]:
+    """The first rows that fit in a reply whole, so that a cursor after them skips none."""
+    taken, room = [], _PAGE_CHARACTERS
+    for row in islice(rows, limit):
+        short = fit(row, _ROW_CHARACTERS)
+        room -= len(_compact(short)) + 1
+        if room < 0:
+            break
+        taken.append(short)
+    return taken
+
+
+def fit(facts: Mapping[str, Any], room: int) -> dict[str, Any]:
+    """Cut the longest facts until their JSON has at most `room` characters. Each cut says so."""
+    whole: dict[str, Any] = as_json(facts)
+    short, widths = dict(whole), dict.fromkeys(whole, room)
+    while len(_compact(short)) > room:
+        longest = max(short, key=lambda key: len(_compact(short[key])))
+        widths[longest] = widths[longest] * 2 // 3
+        short[longest] = _cut(whole[longest], widths[longest])
+    return short
+
+
+def as_json(data: Any) -> Any:
+    """Whatever a game handed over, as JSON that a provider and a checkpointer will take."""
+    if isinstance(data, Mapping):
+        return {as_json(str(key)): as_json(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [as_json(item) for item in data]
+    if data is None or isinstance(data, int) or (isinstance(data, float) and math.isfinite(data)):
+        return data
+    return str(data).encode(errors="replace").decode()
+
+
+def _cut(data: Any, width: int) -> Any:
+    if width == 0:
+        return "…"
+    count, inner = max(width // 20, 1), width // 2
+    if isinstance(data, str) and len(data) > width:
+        return f"{data[:width]}… ({len(data) - width} more characters)"
+    if isinstance(data, list):
+        rest = [f"… ({len(data) - count} more)"] if len(data) > count else []
+        return [_cut(item, inner) for item in data[:count]] + rest
+    if isinstance(data, dict):
+        kept = {_cut(key, width): _cut(value, inner) for key, value in islice(data.items(), count)}
+        return kept | ({"…": f"{len(data) - count} more"} if len(data) > count else {})
+    return data
+
+
+def _compact(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def _whole(shape: Iterable[float] | None) -> list[int] | None:
+    return [round(value) for value in shape] if shape else None

@@ -1,0 +1,55 @@
+"""The game behind a toolkit: one that it was given, or one that it connects to when needed."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Lock, Thread
+
+from playproof.agent_tools.game import Game
+from playproof.graphs.errors import PlayproofError
+
+
+class NotConnectedError(PlayproofError):
+    pass
+
+
+class Session:
+    def __init__(self, source: Game | Callable[[], Game]) -> None:
+        self._source = source
+        self._lock = Lock()
+        self._attempt: Future[Game] | None = None
+        self._closed = False
+        self._last_failure = ""
+
+    def game(self, timeout: float | None = None) -> Game:
+        """Connect unless connected. An attempt that outlasts `timeout` goes on, for the next caller."""
+        if not callable(self._source):
+            return self._source
+        with self._lock:
+            if self._closed:
+                raise NotConnectedError("This toolkit has been closed.")
+            attempt = self._attempt
+            if attempt and attempt.done() and (error := attempt.exception()):
+                attempt, self._last_failure = None, f" The last attempt failed: {error}"
+            if attempt is None:
+                attempt = self._attempt = Future()
+                Thread(target=_connect, args=(self._source, attempt), name="connect", daemon=True).start()
+        try:
+            return attempt.result(timeout)
+        except TimeoutError:
+            raise NotConnectedError(f"Still connecting. Ask again shortly.{self._last_failure}") from None
+
+    def close(self) -> None:
+        """A game that was given belongs to whoever gave it, and stays open."""
+        with self._lock:
+            self._closed = True
+        if self._attempt and not self._attempt.exception():
+            self._attempt.result().close()
+
+
+def _connect(connect: Callable[[], Game], attempt: Future[Game]) -> None:
+    try:
+        attempt.set_result(connect())
+    except PlayproofError as error:
+        attempt.set_exception(NotConnectedError(str(error)))
+    except BaseException as error:
+        attempt.set_exception(NotConnectedError(f"Connecting failed with {type(error).__name__}: {error}"))

@@ -1,0 +1,118 @@
+"""A `Call` as a LangChain tool."""
+
+import asyncio
+import logging
+import time
+from base64 import b64encode
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import ToolMessage
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool, InjectedToolArg
+from langgraph.prebuilt import ToolRuntime
+from pydantic import Field, ValidationError
+
+from playproof.agent_tools.tools.calls import Call
+from playproof.agent_tools.tools.order import OutOfTurnError, Turn, join_line
+from playproof.agent_tools.tools.replies import Reply, as_json, failure, invalid
+from playproof.agent_tools.tools.session import NotConnectedError, Session
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.schema import explain
+
+_Runtime = Annotated[ToolRuntime[Any, Any] | None, InjectedToolArg]
+_Output = tuple[Any, dict[str, Any]]
+_POLL = 0.002
+
+_log = logging.getLogger(__name__)
+
+
+class GameTool(BaseTool):
+    """Its `args_schema` is what the model is shown; `call` checks what the model sends."""
+
+    response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"
+    call: type[Call] = Field(exclude=True)
+    session: Session = Field(exclude=True)
+    images: bool = True
+
+    @property
+    def func(self) -> Callable[..., Any]:
+        """Where `ToolNode` looks for arguments to inject."""
+        return self._run
+
+    def get_input_schema(self, config: RunnableConfig | None = None) -> type[Call]:
+        return self.call
+
+    def _to_args_and_kwargs(
+        self, tool_input: Any, tool_call_id: str | None
+    ) -> tuple[tuple[()], dict[str, Any]]:
+        # Arguments stay together and unchecked, so that a call with bad ones still takes its turn.
+        runtime = None
+        if isinstance(tool_input, dict) and isinstance(tool_input.get("playproof_runtime"), ToolRuntime):
+            tool_input = dict(tool_input)
+            runtime = tool_input.pop("playproof_runtime")
+        return (), {"arguments": tool_input, "call_id": tool_call_id, "playproof_runtime": runtime}
+
+    def _run(self, arguments: Any, call_id: str | None, playproof_runtime: _Runtime) -> _Output:
+        turn = _line_up(playproof_runtime, arguments)
+        while not turn.is_due():
+            time.sleep(_POLL)
+        return self._output(self._reply(arguments, turn), call_id)
+
+    async def _arun(self, arguments: Any, call_id: str | None, playproof_runtime: _Runtime) -> _Output:
+        turn = _line_up(playproof_runtime, arguments)
+        try:
+            # Waiting in threads could fill their pool with calls that wait for one that has none.
+            while not turn.is_due():
+                await asyncio.sleep(_POLL)
+        except asyncio.CancelledError:
+            turn.leave()
+            raise
+        # Unshielded, a call that is cancelled before its thread starts would never leave the line.
+        reply = await asyncio.shield(
+            asyncio.get_running_loop().run_in_executor(None, self._reply, arguments, turn)
+        )
+        return self._output(reply, call_id)
+
+    def _reply(self, arguments: Any, turn: Turn) -> Reply:
+        try:
+            with turn.taken():
+                return self._answer(arguments, turn.step_id)
+        except NotConnectedError as error:
+            return failure("not-connected", str(error), "Nothing was sent. Each call tries to connect.")
+        except OutOfTurnError as error:
+            return failure("out-of-turn", str(error), "Nothing was sent. Call it again if it still applies.")
+        except PlayproofError as error:
+            return failure("error", str(error))
+        except Exception as error:
+            # Its text has not been through the masking of secrets, so it is not for the model.
+            _log.exception("%s failed", self.name)
+            message = f"{self.name} failed with {type(error).__name__}. The program's log has the details."
+            return failure("error", message, "Check the game's state before you repeat an action.")
+
+    def _answer(self, arguments: Any, step_id: str | None) -> Reply:
+        try:
+            call = self.call.model_validate(arguments)
+        except ValidationError as error:
+            return invalid(explain(error))
+        return call.answer(self.session, step_id)
+
+    def _output(self, reply: Reply, call_id: str | None) -> _Output:
+        content: str | list[str | dict[str, Any]] = reply.text
+        if reply.png and self.images:
+            image = {"type": "image", "base64": b64encode(reply.png).decode(), "mime_type": "image/png"}
+            content = [{"type": "text", "text": content}, image]
+        artifact = as_json(reply.artifact or reply.facts)
+        if call_id is None:
+            return content, artifact
+        # Raising `ToolException` would also mark the message as an error, but lose the artifact.
+        status = "error" if reply.failed else "success"
+        return ToolMessage(
+            content, artifact=artifact, tool_call_id=call_id, name=self.name, status=status
+        ), artifact
+
+
+def _line_up(runtime: _Runtime, arguments: Any) -> Turn:
+    if runtime is None:
+        return Turn()
+    return join_line(runtime, arguments, {tool.name for tool in runtime.tools if isinstance(tool, GameTool)})

@@ -1,0 +1,97 @@
+"""The tools that one game can serve."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Self, get_args
+
+from langchain_core.tools import BaseTool, BaseToolkit
+from pydantic import ConfigDict, PrivateAttr, SkipValidation, model_validator
+
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools import engine, eyes, gestures, pixels, ui
+from playproof.agent_tools.tools.calls import Call, Group
+from playproof.agent_tools.tools.commands import command_calls
+from playproof.agent_tools.tools.expecting import uncheckable
+from playproof.agent_tools.tools.schemas import portable_schema
+from playproof.agent_tools.tools.session import NotConnectedError, Session
+from playproof.agent_tools.tools.tool import GameTool
+from playproof.graphs.actions import INPUT_KINDS
+from playproof.graphs.observations import Capabilities
+
+CALLS: dict[Group, tuple[type[Call], ...]] = {
+    "eyes": (eyes.Status, eyes.See, eyes.Watch, eyes.Probe, eyes.Logs, eyes.Wait),
+    "hands": (
+        ui.Ui, gestures.Mouse, gestures.Key, gestures.Sequence,
+        engine.Time, engine.Env, engine.Play, engine.Compile,
+    ),
+    "pixels": (pixels.Locate, pixels.Tap, pixels.LocateImage),
+}  # fmt: skip
+
+_ASSUMED = Capabilities(
+    inputs=INPUT_KINDS - {"play", "compile"}, ui=True, state=True, capture=True, logs=True, time=True
+)
+"""What is offered for a game that cannot be reached yet."""
+
+
+class GameToolkit(BaseToolkit):
+    """Tools for a `game`, or for a `target` that the toolkit connects to with `settings`."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
+
+    game: SkipValidation[Game | None] = None
+    target: str | None = None
+    settings: dict[str, Any] = {}  # noqa: RUF012
+    groups: tuple[Group, ...] = get_args(Group)
+    images: bool = True
+    """False leaves the image out of `unity_see`'s result, for a model that takes none from a tool."""
+
+    _session: Session = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.game is not None and (self.target or self.settings):
+            raise ValueError("give either `game`, or `target` and `settings`")
+        if isinstance(self.game, str):
+            raise ValueError(f"`game` is what `connect` returns. Did you mean target={self.game!r}?")
+        return self
+
+    def model_post_init(self, context: Any) -> None:
+        self._session = Session(self.game or partial(connect, self.target, **self.settings))
+
+    def get_tools(self) -> list[BaseTool]:
+        try:
+            game = self._session.game()
+        except NotConnectedError:
+            game = None
+        can = game.capabilities if game else _ASSUMED
+        hidden = uncheckable(can)
+        no_secrets = {"secret"} if game and not game.secrets else set()
+        standard = [self._tool(call, hidden | no_secrets) for call in self._standard_calls(can)]
+        commands = game.commands() if game and "game" in self.groups else []
+        return standard + [self._tool(call, hidden) for call in command_calls(commands)]
+
+    def close(self) -> None:
+        """Close the game if the toolkit connected to it."""
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _standard_calls(self, can: Capabilities) -> Iterator[type[Call]]:
+        for group, calls in CALLS.items():
+            if group in self.groups:
+                yield from (call for call in calls if call.served_by(can))
+
+    def _tool(self, call: type[Call], hidden: set[str]) -> BaseTool:
+        return GameTool(
+            name=call.tool,
+            description=" ".join((call.__doc__ or "").split()),
+            args_schema=portable_schema(call, hidden),
+            call=call,
+            session=self._session,
+            images=self.images,
+        )
