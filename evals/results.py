@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playproof.evals.scenarios import Place, Problem
-from playproof.evals.text import counted
+from playproof.evals.text import counted, printable
 from playproof.graphs.verdict import Verdict
 
 FORMAT = 1
@@ -48,7 +48,7 @@ class Entry:
         return self.verdict.advice
 
     def as_data(self) -> dict[str, Any]:
-        about = {"index": self.index, "file": self.place.file, "line": self.place.line}
+        about = {"index": self.index, "file": printable(self.place.file), "line": self.place.line}
         return self.verdict.model_dump(mode="json") | about | {"passed": self.passed}
 
 
@@ -126,7 +126,7 @@ class ScenarioResult:
         return {
             "name": self.name,
             "passed": self.passed,
-            "file": self.file,
+            "file": printable(self.file),
             "target": self.target,
             "planned": self.planned,
             "checked": self.checked,
@@ -152,7 +152,7 @@ def as_data(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ())
         "scenarios": [result.as_data() for result in results],
         "problems": [
             {
-                "file": each.place and each.place.file,
+                "file": each.place and printable(each.place.file),
                 "line": each.place and each.place.line,
                 "message": each.message,
             }

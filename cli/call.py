@@ -1,0 +1,50 @@
+"""`playproof call`."""
+
+import json
+from argparse import Namespace
+from typing import Any, TextIO
+
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools import GameToolkit
+from playproof.graphs.errors import PlayproofError, suggest
+
+
+def execute(arguments: Namespace, stdout: TextIO) -> int:
+    given, settings = _parse(arguments.arguments), dict(arguments.settings)
+    if "target" in settings:
+        raise PlayproofError("There is no setting 'target'. Give it as --target.")
+    try:
+        game = connect(arguments.target, **settings)
+    except PlayproofError as error:
+        _print({"status": "not-connected", "message": str(error)}, stdout)
+        return 2
+    with game:
+        result, failed = _call(game, arguments.tool, given)
+    _print(result, stdout)
+    return 2 if result["status"] == "invalid-args" else int(failed)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    example = """Give an object in quotes, such as '{"text": "Shop"}'."""
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise PlayproofError(f"The arguments are not valid JSON: {error}. {example}") from None
+    if not isinstance(given, dict):
+        raise PlayproofError(f"The arguments are not a JSON object. {example}")
+    return given
+
+
+def _call(game: Game, name: str, given: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    tools = {tool.name: tool for tool in GameToolkit(game=game, images=False).get_tools()}
+    if name not in tools:
+        hint = suggest(name, tools)
+        others = f" It has: {', '.join(sorted(tools))}." if hint.endswith("?") else ""
+        raise PlayproofError(f"This target has no tool {name!r}. {hint}{others}")
+    message = tools[name].invoke({"type": "tool_call", "id": "cli", "name": name, "args": given})
+    return json.loads(message.text), message.status == "error"
+
+
+def _print(result: dict[str, Any], stdout: TextIO) -> None:
+    print(json.dumps(result, indent=2), file=stdout)
