@@ -48,7 +48,7 @@ def from_verdict(verdict: Verdict) -> Reply:
     facts = filled(
         status=verdict.status,
         message=verdict.message,
-        advice=verdict.advice,
+        advice=verdict.advice.replace("`expect`", "an `expect_*` argument"),
         sent=verdict.sent,
         evidence=verdict.evidence,
         before=verdict.before,

@@ -1,0 +1,39 @@
+from contextlib import ExitStack
+
+import pytest
+
+from playproof.agent_tools import GameToolkit, connect
+from playproof.agent_tools.adapters.sandbox import Sandbox
+from support.scripted_model import read
+
+
+class Rig:
+    """A game's tools, called as a model calls them."""
+
+    def __init__(self, adapter, game):
+        self.adapter, self.game = adapter, game
+        self.tools = GameToolkit(game=game).get_tools()
+        self.by_name = {tool.name: tool for tool in self.tools}
+
+    @property
+    def ledger(self):
+        return self.adapter.world.ledger
+
+    def message(self, tool, /, **args):
+        return self.by_name[tool].invoke({"type": "tool_call", "id": "1", "name": tool, "args": args})
+
+    def __call__(self, tool, /, **args):
+        return read(self.message(tool, **args))
+
+
+@pytest.fixture
+def rig():
+    with ExitStack() as games:
+
+        def make(adapter=None, *, secrets=(), **sandbox):
+            adapter = adapter or Sandbox(**sandbox)
+            return Rig(
+                adapter, games.enter_context(connect(adapter, keep_frames=False, secrets=list(secrets)))
+            )
+
+        yield make
