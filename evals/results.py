@@ -63,6 +63,8 @@ class ScenarioResult:
     error: str | None = None
     """Why it could not be run to a result: the game did not start, or the run was stopped."""
     game: dict[str, Any] = field(default_factory=dict)
+    ended_by_itself: bool = False
+    """If not, a launched game's exit code only tells how it took being closed."""
     seconds: float = 0
 
     @property
@@ -112,9 +114,9 @@ class ScenarioResult:
             lines.append(failure.advice)
         if self.error:
             lines.append(f"{self.file}: {self.error}")
-        if lines and "exit_code" in self.game:
-            code = self.game["exit_code"]
-            lines.append(f"The game's exit code: {'none, it was still running' if code is None else code}")
+        if lines and (code := self.game.get("exit_code")) is not None:
+            cause = "" if self.ended_by_itself else " (it ran until Playproof closed it)"
+            lines.append(f"The game's exit code: {code}{cause}")
         if lines and self.game.get("log"):
             lines.append(f"The game's log: {self.game['log']}")
         return lines
@@ -134,6 +136,7 @@ class ScenarioResult:
             "error": self.error,
             "failure": "\n".join(self.explanation()) or None,
             "game": self.game,
+            "ended_by_itself": self.ended_by_itself,
             "steps": verdicts("step"),
             "interrupts": verdicts("interrupt"),
             "superseded": verdicts("superseded"),

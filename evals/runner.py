@@ -87,7 +87,8 @@ def _play(scenario: Scenario, game: Game, result: ScenarioResult, mask: Mask, li
 
 def _close(game: Game, result: ScenarioResult, mask: Mask) -> None:
     try:
-        game.close()
+        with game:
+            result.ended_by_itself = game.describe().get("exit_code") is not None
         result.game = game.describe()
     except Exception as error:  # Anyone's adapter may raise anything, and other scenarios must still run.
         result.error = result.error or mask.text(f"Closing the game failed: {type(error).__name__}: {error}")

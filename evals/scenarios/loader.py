@@ -80,7 +80,9 @@ def _check(target: str | None, settings: dict[str, Any]) -> Settings:
         raise PlayproofError("There is no setting 'target'. Give it beside `settings`, or as --target.")
     prepare(target, **settings)
     known = {name: value for name, value in settings.items() if name in Settings.model_fields}
-    session = Settings(**known | ({"target": target} if target else {}))
+    if target:
+        known["target"] = target
+    session = Settings(**known)
     for name in session.secrets:
         Secrets().learn(name)
     return session

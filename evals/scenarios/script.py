@@ -128,6 +128,8 @@ def _check_outline(root: Node) -> None:
         raise invalid(root.place, "The file is a list. Put the line `steps:` above it.")
     if not isinstance(root.value, dict):
         raise invalid(root.place, "A scenario is a mapping with `steps`, but this is only text.")
+    if (target := root.get("target")) and target.value is None:
+        raise invalid(target.place, "`target` is empty. Fill it in or remove it.")
     if (version := root.get("format")) and version.written != str(FORMAT):
         newer = isinstance(version.value, int) and version.value > FORMAT
         advice = "Upgrade Playproof." if newer else f"Write `format: {FORMAT}`."

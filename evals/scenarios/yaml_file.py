@@ -29,6 +29,7 @@ _WORDS = {
 # Only plain decimals: 007, 0x1F and 2024-01-31 stay text.
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
 _DECIMAL = re.compile(rf"({_INTEGER.pattern}(\.[0-9]*)?|[-+]?\.[0-9]+)([eE][-+]?[0-9]{{1,2}})?")
+_FALSE_SPACES = {"\t": "a tab", ":\xa0": "a no-break space after a colon"}
 _QUOTE_IT = "Check the indentation and the brackets, and quote any text that holds one of : , [ ] { } * & ! @"
 
 
@@ -38,8 +39,10 @@ def read_yaml(path: Path) -> Node:
         return _Builder(file, YAML(typ="safe", pure=True).parse(text)).document()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        if "\t" in text.split("\n")[mark.line :][0]:
-            raise invalid(Place(file, mark.line + 1), "This line has a tab. YAML needs spaces.") from None
+        # A key that lacks its space shows as a mistake only on the next line.
+        for number, line in reversed(list(enumerate(text.split("\n"), 1))[: mark.line + 1][-2:]):
+            for name in (name for space, name in _FALSE_SPACES.items() if space in line):
+                raise invalid(Place(file, number), f"This line has {name}. YAML needs spaces.") from None
         within = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         message = f"Not valid YAML: {error.problem}{within}. {_QUOTE_IT}"
         raise invalid(Place(file, mark.line + 1), message) from None

@@ -31,6 +31,15 @@ class Chatty(Sandbox):
     def describe(self):
         return {"log": str(self.log), "exit_code": 3}
 
+class Obedient(Sandbox):
+    exit_code = None
+
+    def close(self):
+        self.exit_code = -15
+
+    def describe(self):
+        return {"exit_code": self.exit_code}
+
 class Stuck(Sandbox):
     def wait(self, seconds):
         print("waiting", flush=True)
@@ -136,6 +145,11 @@ def test_json_stays_alone_on_stdout_and_a_failure_names_the_games_exit_code_and_
     game = json.loads(out)["scenarios"][0]["game"]
     assert (code, game["exit_code"]) == (1, 3)
     assert f"The game's exit code: 3\n  The game's log: {game['log']}\n" in err
+
+
+def test_an_exit_code_that_closing_caused_is_not_taken_for_a_crash(playproof):
+    _, out, _ = playproof("run", "shop.yaml", DEAD, "--target", "cli_adapters:Obedient")
+    assert "The game's exit code: -15 (it ran until Playproof closed it)" in out
 
 
 def test_out_gets_reports_and_frames_and_loses_nothing(playproof):

@@ -54,6 +54,8 @@ BAD_FILES = {
     "s.yaml:1: A scenario is a mapping": "click Shop",
     "s.yaml:1: steps: Input should be a valid list": "steps: {click: Shop}",
     "s.yaml:2: should be a mapping": "steps:\n  - click Shop",
+    "s.yaml:1: This line has a no-break space after a colon.": f"name:\xa0shop\n{ONE_STEP}",
+    "s.yaml:1: `target` is empty.": f"target:\n{ONE_STEP}",
     "s.yaml:2: This line has a tab.": "steps:\n\t- click: Shop",
     "s.yaml:3: The key 'click' is already on line 2.": "steps:\n  - click: Shop\n    click: Buy",
     "s.yaml:2: Not valid YAML: mapping values are not allowed here.": "steps:\n  - click: Gold: 50",
