@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import rapidocr
+from omegaconf import flag_override
 from PIL import Image
 from rapidocr.utils.output import RapidOCROutput
 
@@ -30,15 +31,21 @@ class RapidEngine:
                 "Global.use_cls": False,  # Games do not show text upside down.
                 "Global.use_preprocess_img": False,
                 "Global.use_vertical_padding": False,
-                "EngineConfig.onnxruntime.intra_op_num_threads": 2,
-                "Det.model_path": _bundled_model("det"),
                 "Det.limit_type": "max",  # The default enlarges a small crop until it outweighs a frame.
                 "Det.limit_side_len": _LONG_SIDE,
-                "Rec.model_path": _bundled_model("rec"),
                 "Rec.rec_img_shape": [3, 48, 32],  # With batches of one, no line is padded.
                 "Rec.rec_batch_num": 1,
             }
         )
+        for config, task in ((self._ocr.cfg.Det, "det"), (self._ocr.cfg.Rec, "rec")):
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 2
+            # A thread that spins while it waits takes the core from the game, and from its partner.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            with flag_override(config, "allow_objects", True):
+                config.session = onnxruntime.InferenceSession(
+                    _bundled_model(task), options, providers=["CPUExecutionProvider"]
+                )
         self._ocr.recognize_txt([np.zeros((48, 48, 3), np.uint8)])  # Loads the recogniser.
         characters = self._ocr.text_rec.postprocess_op.character  # type: ignore[attr-defined]
         self.alphabet = frozenset(unicodedata.normalize("NFKC", "".join(characters)))
