@@ -187,13 +187,13 @@ class Game:
         self._in_order(self._driver.clock.set_scale, scale).result()
 
     def traps(self) -> list[Trap]:
-        return self._link.call(self._link.adapter.traps)
+        return self._traps(self._link.adapter.traps)
 
     def repair(self) -> list[Trap]:
-        return self._in_order(lambda: self._link.call(self._link.adapter.repair)).result()
+        return self._in_order(self._traps, self._link.adapter.repair).result()
 
     def undo_repairs(self) -> list[Trap]:
-        return self._in_order(lambda: self._link.call(self._link.adapter.undo_repairs)).result()
+        return self._in_order(self._traps, self._link.adapter.undo_repairs).result()
 
     def events(self, after: int = 0, timeout: float = 0) -> list[Event]:
         """The events with a higher number, waiting up to `timeout` seconds for one."""
@@ -218,6 +218,9 @@ class Game:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
+
+    def _traps(self, method: Callable[[], list[Trap]]) -> list[Trap]:
+        return self._link.secrets.mask(self._link.call(method))
 
     def _let_go(self) -> None:
         with suppress(PlayproofError):  # A game that has gone needs nothing put back.

@@ -290,7 +290,8 @@ class Gesture(Schema):
 
     @property
     def actions(self) -> list[Action]:
-        return [value for value in self.__dict__.values() if isinstance(value, Action)]
+        given = (getattr(self, kind) for kind in sorted(self.model_fields_set & _KINDS))
+        return [action for action in given if action is not None]
 
     @model_validator(mode="after")
     def _at_most_one_action(self) -> Self:
@@ -348,5 +349,6 @@ class AnyAction(Gesture):
         return next(iter(self.actions), None)
 
 
-INPUT_KINDS = frozenset(AnyAction.model_fields) - {"wait"}
+_KINDS = frozenset(AnyAction.model_fields)
+INPUT_KINDS = _KINDS - {"wait"}
 """What an adapter may list in `Capabilities.inputs`. Waiting is no input."""

@@ -85,7 +85,8 @@ class Driver:
         self.events.publish("verdict", verdict.model_dump(mode="json"))
 
     def repair(self) -> list[str]:
-        return [f"{trap.name}: {trap.detail}" for trap in self._link.call(self._adapter.repair)]
+        traps = self._link.secrets.mask(self._link.call(self._adapter.repair))
+        return [f"{trap.name}: {trap.detail}" for trap in traps]
 
     def wait(self, seconds: float) -> None:
         self._link.call_beside(self._adapter.wait, seconds)

@@ -1,9 +1,10 @@
 """What a stage works with: the game, the step, its progress, and the tools made from them."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from playproof.graphs.actions import Target
 from playproof.graphs.errors import PlayproofError
@@ -20,6 +21,12 @@ from playproof.graphs.verify.trace import Trace
 from playproof.graphs.verify.watcher import Frame, Watcher
 
 
+@lru_cache(maxsize=16)
+def _parse(step: str) -> Step:
+    """Every stage needs the step, and its state holds only the JSON."""
+    return Step.model_validate(json.loads(step))
+
+
 class Context:
     def __init__(self, game: GamePort, progress: Progress) -> None:
         self.game = game
@@ -28,7 +35,7 @@ class Context:
 
     @cached_property
     def step(self) -> Step:
-        return Step.model_validate(self.progress.step)
+        return _parse(json.dumps(self.progress.step))
 
     @cached_property
     def reader(self) -> Reader:

@@ -1,6 +1,7 @@
 """What a control says about a number that moves by itself."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from playproof.graphs.verify.comparisons import Drift
@@ -17,12 +18,9 @@ class Movement:
         samples = [(time, facts[leaf]) for time, facts in zip(control.times, control.facts, strict=True)]
         self._times = [time for time, value in samples if value is not None]
         self._values = [float(value) for _, value in samples if value is not None]
-        self.moved = len(set(self._values)) > 1
 
     def replayed(self, elapsed: float) -> Drift:
         """After an exact restore: what the control did at that very moment."""
-        if not self.moved:
-            return _NONE
         if elapsed > self._times[-1] + _SAME_MOMENT:
             return self.estimated(elapsed)
         changes = self._changes(0, elapsed)
@@ -30,8 +28,6 @@ class Movement:
 
     def estimated(self, elapsed: float) -> Drift:
         """With no exact restore: anything that the control did over any stretch of that length."""
-        if not self.moved:
-            return _NONE
         span, values = self._times[-1], self._values
         ratio = elapsed / max(span, _SAME_MOMENT)
         if ratio <= 1:
@@ -39,7 +35,7 @@ class Movement:
             changes = [change for start in starts for change in self._changes(start, elapsed)]
         else:
             # Each further stretch as long as the control may hold one tick more or less than it did.
-            tick = max(abs(after - before) for before, after in pairwise(values))
+            tick = max(abs(after - before) for before, after in pairwise(values)) if len(values) > 1 else 0
             changes = [(values[-1] - values[0] + error) * ratio for error in (-tick, tick)]
         # The next stretch may differ from the last. This bounds a tick out of phase, and a fall from rest.
         growth = (1 + ratio) ** 2
@@ -56,9 +52,15 @@ class Movement:
         return [self._values[at] - self._values[start] for at in (before, after)]
 
 
+def movements(controls: Sequence[Trace], leaf: int) -> list[Movement]:
+    """Empty if the number stood still in all of them."""
+    moved = any(len({facts[leaf] for facts in control.facts} - {None}) > 1 for control in controls)
+    return [Movement(control, leaf) for control in controls] if moved else []
+
+
 def widest(drifts: list[Drift]) -> Drift:
-    if len(drifts) <= 1:
-        return drifts[0] if drifts else _NONE
+    if not drifts:
+        return _NONE
     return Drift(
         min(drift.low for drift in drifts),
         max(drift.high for drift in drifts),

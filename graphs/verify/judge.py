@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playproof.graphs.verify.comparisons import change_holds
-from playproof.graphs.verify.drift import Movement, widest
+from playproof.graphs.verify.drift import Movement, movements, widest
 from playproof.graphs.verify.reader import READS_FOR_ABSENCE, Reader
 from playproof.graphs.verify.trace import Trace
 
@@ -34,23 +34,23 @@ class Judge:
         self._exact = exact
         self._hold_for = 0 if all(leaf.is_event for leaf in reader.leaves) else hold_for
         self._reads = READS_FOR_ABSENCE if reader.absence_by_ocr else 1
-        self._movements = {leaf: [Movement(control, leaf) for control in controls] for leaf in reader.changes}
+        self._movements = {leaf: movements(controls, leaf) for leaf in reader.changes}
 
     @property
     def sees_drift(self) -> bool:
-        return any(movement.moved for movements in self._movements.values() for movement in movements)
+        return any(self._movements.values())
 
     def truth(self, run: Trace, at: int = -1, *, precisely: bool = False) -> bool | None:
         """On one sample of a run. None if it could not be read."""
         facts = run.facts[at]
         truths = [None if fact is None else bool(fact) for fact in facts]
-        for leaf, movements in self._movements.items():
+        for leaf, drifting in self._movements.items():
             before, now = run.facts[0][leaf], facts[leaf]
             if before is None or now is None:
                 truths[leaf] = None
                 continue
             measure = Movement.replayed if self._exact else Movement.estimated
-            drift = widest([measure(movement, run.times[at]) for movement in movements])
+            drift = widest([measure(movement, run.times[at]) for movement in drifting])
             truths[leaf] = change_holds(self._reader.leaves[leaf], now - before, drift, precisely=precisely)
         return self._reader.combine(truths)
 

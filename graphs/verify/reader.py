@@ -104,7 +104,7 @@ class Reader:
         if leaf.image is not None:
             return bool(self._game.find_image(seen, leaf.image, region, leaf.threshold).candidates)
         found = self._game.find_text(seen, leaf.text or leaf.no_text or "", region)
-        reading.labels += found.seen
+        reading.labels += [each.text for each in found.candidates] + found.seen
         if leaf.no_text and (
             line := next((line for line in found.seen if misreads(leaf.no_text, line)), None)
         ):

@@ -58,7 +58,7 @@ def advance(game: GamePort, progress: Progress, stage: StageName) -> Progress:
         try:
             if stage != "preflight":
                 game.admit(progress.id, context.step)  # A resumed step must learn its secrets again.
-            progress.next = _after_disturbance(context, stage) if disturbed else _STAGES[stage](context)
+            progress.next = _run(context, stage, disturbed)
         except Stop as stop:
             _stop(context, stage, stop)
         except PlayproofError as error:
@@ -86,14 +86,17 @@ def conclude(game: GamePort, progress: Progress) -> Verdict:
     return verdict
 
 
-def _after_disturbance(context: Context, stage: StageName) -> StageName:
-    """Another step acted while this one was interrupted. Its effects must not count, nor be undone."""
+def _run(context: Context, stage: StageName, disturbed: bool) -> StageName:
     progress = context.progress
-    if stage in ("preflight", "resolve") and not progress.attempt.saved:
+    if not disturbed or (
+        stage in ("preflight", "resolve") and not (progress.attempt.saved or progress.earlier)
+    ):
         return _STAGES[stage](context)
-    if stage in _BEFORE_SENDING and not progress.rounds:
+    # Another step acted while this one was interrupted. Its effects must not count, nor be undone.
+    if stage in _BEFORE_SENDING and not (progress.rounds or progress.earlier):
         context.new_attempt()
         return start_over(context)
+    progress.earlier = None
     raise Stop(
         "inconclusive",
         "Another step used the game while this one was interrupted.",

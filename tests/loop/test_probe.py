@@ -169,11 +169,11 @@ class TestByOcr:
     def _read_the_stand_in(self, monkeypatch):
         def find_text(eyes, frame, text, region):
             self.toy.frame += 60 * self.reading_takes
-            lines = frame.image
+            lines = self.misread(frame.image)
             return Located([Candidate((5, 5), (0, 0, 9, 9), 1, "exact", text)] * (text in lines), seen=lines)
 
         monkeypatch.setattr(Eyes, "find_text", find_text)
-        self.reading_takes = 0
+        self.reading_takes, self.misread = 0, list
 
     def showing(self, lines):
         self.toy = Toy({"capture": True, "inputs": {"click", "move"}}, image=lines)
@@ -201,6 +201,14 @@ class TestByOcr:
         toy = self.showing(lambda toy: ["Sword"] * (toy.now > 0.3))
         verdict = verify_on(toy, GO, expect={"text": "Sword", "via": "ocr"}, control_for=0.05)
         assert verdict.status == "control-failed"
+
+    def test_a_target_that_ocr_loses_now_and_then_is_still_clicked_after_one_control(self, verify_on):
+        reads = iter([[], ["Go"], [], ["Go"], [], []])
+        toy = self.showing(lambda toy: ["Go"])
+        toy.fields["scene"] = scene_after_input
+        self.misread = lambda lines: next(reads, lines)
+        verdict = verify_on(toy, GO_AND_SEE, click={"text": "Go", "via": "ocr"}, timeout=0, control_for=5)
+        assert (verdict.status, toy.sent_at < 10) == ("verified", True)
 
     def test_a_frame_counts_from_when_it_was_captured(self, verify_on):
         self.reading_takes = 1

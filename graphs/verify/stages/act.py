@@ -1,14 +1,17 @@
 """Look once more, journal the action's id, and send it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
+from playproof.graphs.actions import Target
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import scaled
 from playproof.graphs.inputs import Aim, Input
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import ROUNDING
 from playproof.graphs.verify.progress import StageName
+from playproof.graphs.verify.reader import READS_FOR_ABSENCE
 from playproof.graphs.verify.stages.baseline import already_true, require_readable
 from playproof.graphs.verify.stages.control import require_false
 from playproof.graphs.verify.stop import Stop
@@ -22,12 +25,9 @@ _STALE_AFTER = 1.0
 
 def act(context: Context) -> StageName:
     progress, attempt, action = context.progress, context.attempt, context.step.input
-    targets = action.targets if action else ()
-    frame = context.look_for(targets, context.reader.request(_logs_after(context)))
+    frame, aims = _aim_again(context, action.targets if action else ())
     if progress.earlier and _earlier_attempt_worked(context, frame):
         raise already_true(context)
-    stale = progress.mode == "exact" and not 0 <= frame.time - attempt.ready_at <= _STALE_AFTER
-    aims = None if stale else _aims_if_unmoved(context, frame)
     if frame.seen.image is not None and not context.reader.by_pixels:
         # Aiming by pixels was slow, and the baseline should be as fresh as it can be.
         frame = context.watcher.look(context.reader.request(_logs_after(context)))
@@ -90,13 +90,25 @@ def _earlier_attempt_worked(context: Context, frame: Frame) -> bool:
     return bool(context.judge(earlier.controls).truth(earlier.run))
 
 
-def _aims_if_unmoved(context: Context, frame: Frame) -> tuple[Aim, ...] | None:
-    action = context.step.input
-    try:
-        aims = context.aim(action.targets if action else (), frame)
-    except Stop:
-        return None
-    return aims if all(map(context.aimer.stands_still, aims, context.progress.points)) else None
+def _aim_again(context: Context, targets: Sequence[Target]) -> tuple[Frame, tuple[Aim, ...] | None]:
+    """The last frame before acting, and the aims on it; None if the game is no longer as it was found."""
+    request = context.reader.request(_logs_after(context))
+    frame = context.look_for(targets, request)
+    if context.progress.mode == "exact" and not 0 <= frame.time - context.attempt.ready_at <= _STALE_AFTER:
+        return frame, None
+    for reads_left in reversed(range(READS_FOR_ABSENCE)):
+        try:
+            aims = context.aim(targets, frame)
+        except Stop as stop:
+            # OCR loses a label now and then, which is no reason to run the control again.
+            if not (reads_left and frame.seen.image and stop.status == "unresolved-coords"):
+                break
+            frame = context.look_for(targets, request, frame)
+        else:
+            return frame, aims if all(
+                map(context.aimer.stands_still, aims, context.progress.points)
+            ) else None
+    return frame, None
 
 
 def _last_baseline(context: Context, frame: Frame) -> Trace:

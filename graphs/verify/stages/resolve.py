@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 
 from playproof.graphs.actions import Target
+from playproof.graphs.geometry import Point
 from playproof.graphs.inputs import Aim
 from playproof.graphs.observations import Request
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import ROUNDING
 from playproof.graphs.verify.progress import StageName
+from playproof.graphs.verify.reader import READS_FOR_ABSENCE
 from playproof.graphs.verify.stop import Stop
+
+_SIGHTINGS_TO_MOVE = 3
+"""Two places may be the end of a slide and its rest; three are movement."""
 
 
 def resolve(context: Context) -> StageName:
@@ -34,24 +39,24 @@ def wait_for(context: Context, targets: Sequence[Target]) -> tuple[Aim, ...]:
         context.game.park_pointer(even_if_hovering=False)
         frame = context.look_for(targets, Request())
     deadline = frame.time + context.step.timeout - ROUNDING
-    earlier: tuple[Aim, ...] = ()
+    points: list[Point | None] = [None] * len(targets)
+    sightings = misses = 0
     while True:
         try:
             aims = context.aim(targets, frame)
         except Stop as stop:
-            if stop.status in ("ambiguous", "invalid-args") or frame.time >= deadline:
+            misses += 1
+            # OCR is slow and loses a label now and then, so the time may be up before it has had its reads.
+            enough = frame.seen.image is None or misses >= READS_FOR_ABSENCE
+            if stop.status in ("ambiguous", "invalid-args") or (frame.time >= deadline and enough):
                 context.keep_frame("before", frame)
                 raise
-            aims = ()
-        points = [aim.point for aim in earlier] or [None] * len(aims)
-        if aims and all(map(context.aimer.stands_still, aims, points)):
-            return aims
-        # A target first seen on the last frame gets one more, to show that it is still.
-        if earlier and frame.time >= deadline:
-            raise Stop(
-                "action-failed",
-                f"{targets[0].label} keeps moving.",
-                "Wait for it to rest, or raise `timeout`.",
-            )
-        earlier = aims
+        else:
+            if all(map(context.aimer.stands_still, aims, points)):
+                return aims
+            points, sightings = [aim.point for aim in aims], sightings + 1
+            if frame.time >= deadline and sightings >= _SIGHTINGS_TO_MOVE:
+                context.keep_frame("before", frame)
+                message = f"{targets[0].label} keeps moving."
+                raise Stop("action-failed", message, "Wait for it to rest, or raise `timeout`.")
         frame = context.look_for(targets, Request(image=frame.seen.image is not None), frame)
