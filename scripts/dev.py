@@ -24,6 +24,7 @@ UV = "uv>=0.9,<1"
 # Debian package: the program or the path that shows it is installed, and the tests that need it.
 SYSTEM_PACKAGES = {
     "xvfb": ("Xvfb", "all that open a window"),
+    "openbox": ("openbox", "those under a window manager"),
     "supertux": ("supertux2", "those on SuperTux"),
     "openttd": ("openttd", "those on OpenTTD"),
     "openttd-opengfx": ("/usr/share/games/openttd/baseset/opengfx", "those on OpenTTD"),

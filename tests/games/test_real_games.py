@@ -1,0 +1,35 @@
+"""`playproof run` on Debian's own games, by pixels and OS input."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "games"
+
+
+@pytest.mark.parametrize(
+    ("name", "statuses"),
+    [
+        pytest.param(
+            "supertux",
+            ["observed", "verified", "unresolved-coords", "verified", "verified"],
+            marks=pytest.mark.needs("Xvfb", "supertux2"),
+        ),
+        pytest.param(
+            "openttd",
+            ["observed", "assertion-failed", "verified", "verified", "verified"],
+            marks=pytest.mark.needs("Xvfb", "openttd"),
+        ),
+    ],
+)
+def test_three_verified_steps_and_a_negative_one(name, statuses):
+    command = [sys.executable, "-m", "playproof.cli", "run", str(EXAMPLES / f"{name}.yaml"), "--json"]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=500, check=False)
+    (scenario,) = json.loads(run.stdout)["scenarios"]
+    assert [step["status"] for step in scenario["steps"]] == statuses, scenario["steps"]
+    assert (run.returncode, scenario["passed"]) == (0, True)
+    assert not psutil.pid_exists(scenario["game"]["pid"])
