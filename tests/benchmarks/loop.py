@@ -1,0 +1,118 @@
+"""What the verify loop adds to a step, and how fast the command starts. Exits 1 if a target is missed.
+
+Run it with `python scripts/dev.py bench`, on a quiet machine.
+"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import TypedDict
+
+from langgraph.graph import START, StateGraph
+
+from playproof.agent_tools import connect
+from playproof.agent_tools.adapters.sandbox import Sandbox
+
+STEPS, WARM_UP, STARTS = 300, 20, 15
+LOOP_TARGET_MS, HELP_TARGET_S = 10, 0.3
+USUAL_STAGES = 8
+
+
+class Timed(Sandbox):
+    """Counts the wall time spent running the game's frames, which is not the loop's."""
+
+    in_game = 0.0
+
+    def _run_frames(self, count):
+        began = time.perf_counter()
+        super()._run_frames(count)
+        self.in_game += time.perf_counter() - began
+
+
+def change_scene(number):
+    there = number % 2 == 0
+    return {"click": "Shop" if there else "Back", "expect": {"scene": "Shop" if there else "Menu"}}
+
+
+def show_text(number):
+    return change_scene(number) | {"expect": {"text": "Sword" if number % 2 == 0 else "Start Game"}}
+
+
+def buy(number):
+    return {"click": "Buy", "expect": {"value": "player.gold", "changes_by": -50}}
+
+
+def jump(number):
+    return {"key": "Space", "expect": {"value": "player.jumps", "increases": True}}
+
+
+CASES = [
+    ("click, scene", "Menu", change_scene),
+    ("click, text", "Menu", show_text),
+    ("click, number", "Shop", buy),
+    ("key, number", "Castle", jump),
+]
+
+
+def loop_times(scene, make_step, control):
+    sandbox, times = Timed(scene=scene), []
+    sandbox.give_gold(50 * (STEPS + WARM_UP))
+    with connect(sandbox, journal=False, keep_frames=False) as game:
+        for number in range(STEPS + WARM_UP):
+            step, sandbox.in_game = make_step(number) | {"control": control}, 0.0
+            began = time.perf_counter()
+            verdict = game.verify(step)
+            times.append(time.perf_counter() - began - sandbox.in_game)
+            assert verdict.verified, verdict
+    return times[WARM_UP:]
+
+
+def empty_graph_times():
+    """The floor: as many LangGraph nodes as a step has, each doing nothing."""
+
+    class State(TypedDict):
+        number: int
+
+    graph = StateGraph(State).add_sequence([(str(at), lambda state: state) for at in range(USUAL_STAGES)])
+    compiled = graph.add_edge(START, "0").compile()
+    return [timed(lambda: compiled.invoke({"number": 0})) for _ in range(STEPS + WARM_UP)][WARM_UP:]
+
+
+def start_time(*command):
+    return statistics.median(
+        timed(lambda: subprocess.run(command, check=True, capture_output=True, timeout=60))
+        for _ in range(STARTS)
+    )
+
+
+def timed(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def main():
+    floor = statistics.median(empty_graph_times()) * 1000
+    print(f"{USUAL_STAGES} empty LangGraph nodes: {floor:.1f} ms\n")
+    print(f"{'step':16}{'control':9}{'median ms':>10}{'p95 ms':>8}{'× empty':>9}")
+    missed = False
+    for name, scene, make_step in CASES:
+        for control in ("idle", "paired"):
+            times = [seconds * 1000 for seconds in loop_times(scene, make_step, control)]
+            median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+            missed |= median > LOOP_TARGET_MS
+            print(f"{name:16}{control:9}{median:10.1f}{p95:8.1f}{median / floor:9.1f}")
+
+    bare = start_time(sys.executable, "-c", "pass")
+    took = start_time(shutil.which("playproof", path=Path(sys.executable).parent), "--help")
+    missed |= took > HELP_TARGET_S
+    print(f"\nplayproof --help: {took:.3f} s, {took / bare:.1f} × a bare Python")
+    print(f"Targets of {LOOP_TARGET_MS} ms and {HELP_TARGET_S} s: {'MISSED' if missed else 'met'}")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
