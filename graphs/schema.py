@@ -1,5 +1,6 @@
 """The base of everything that users write: strict about keys, helpful about mistakes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar
@@ -7,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
-from playproof.graphs.errors import suggest
+from playproof.graphs.errors import PlayproofError, suggest
 
 MAX_SECONDS = 3600
 
@@ -16,6 +17,19 @@ def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be empty")
     return text
+
+
+def checked_by(check: Callable[[Any], object]) -> AfterValidator:
+    """Annotates a setting with a check that raises `PlayproofError`, to fail before anything starts."""
+
+    def validate(value: Any) -> Any:
+        try:
+            check(value)
+        except PlayproofError as error:
+            raise ValueError(str(error)) from error
+        return value
+
+    return AfterValidator(validate)
 
 
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS, strict=True)]

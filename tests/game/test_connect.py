@@ -67,6 +67,8 @@ def test_a_list_may_come_as_json_in_a_variable(monkeypatch):
         ("sandbox", {"ui_lst": False}, "has no setting 'ui_lst'. Did you mean 'ui_list'?"),
         ("sandbox", {"seed": "many"}, "The setting seed is not valid: Input should be a valid integer"),
         ("sandbox", {"keep_frames": "maybe"}, "keep_frames: Input should be a valid boolean"),
+        ("sandbox", {"faults": ["dead_buton"]}, "The setting faults is not valid: 0: "),
+        ("sandbox", {"scene": "Shpo"}, "The setting scene is not valid: The sandbox has no scene 'Shpo'"),
         ("os:getcwd", {}, "returned str, which is not an Adapter"),
         ("os:sep", {}, "is not a class or function"),
         (Toy({"inputs": {"clik"}}), {}, "unknown input 'clik'. Did you mean 'click'?"),

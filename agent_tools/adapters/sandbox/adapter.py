@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from threading import RLock
-from typing import Any
+from typing import Annotated, Any
 
 from playproof.agent_tools.adapters.base import Adapter, Trap
 from playproof.agent_tools.adapters.commands import command, run_command
@@ -21,9 +21,15 @@ from playproof.graphs.actions import INPUT_KINDS, Command, Gamepad, Key, Move
 from playproof.graphs.errors import PlayproofError, suggest
 from playproof.graphs.inputs import Input, Receipt
 from playproof.graphs.observations import Capabilities, Observation, Request
+from playproof.graphs.schema import checked_by
 
 _PAUSE = Trap("paused", "The game is paused, though it says that it is playing.")
 _MAX_TIME_SCALE = 100
+
+
+def _check_scene(name: str) -> None:
+    if name not in SCENES:
+        raise PlayproofError(f"The sandbox has no scene {name!r}. {suggest(name, SCENES)}")
 
 
 class Sandbox(Adapter):
@@ -35,8 +41,8 @@ class Sandbox(Adapter):
         seed: int = 0,
         ui_list: bool = True,
         receipts: bool = True,
-        faults: Sequence[FaultSpec] = (),
-        scene: str = "Menu",
+        faults: Sequence[Annotated[FaultSpec, checked_by(parse_fault)]] = (),
+        scene: Annotated[str, checked_by(_check_scene)] = "Menu",
     ) -> None:
         if isinstance(faults, str) or not isinstance(faults, Sequence):
             raise PlayproofError(f"`faults` is a list, such as [{faults!r}].")
@@ -206,8 +212,7 @@ class Sandbox(Adapter):
     @command
     def load_scene(self, name: str) -> str:
         """Go straight to a scene: Menu, Settings, Shop, Castle or Results."""
-        if name not in SCENES:
-            raise PlayproofError(f"The sandbox has no scene {name!r}. {suggest(name, SCENES)}")
+        _check_scene(name)
         rules.load(self.world, name)
         return name
 
