@@ -18,7 +18,7 @@ from playproof.agent_tools.adapters.registry import check_adapter
 from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.core.folder import Folder
-from playproof.agent_tools.core.journal import Journal
+from playproof.agent_tools.core.journal import DiskJournal, MemoryJournal
 from playproof.agent_tools.core.link import Link
 from playproof.agent_tools.core.preview import Preview, PreviewStatus
 from playproof.agent_tools.core.settings import Settings
@@ -65,7 +65,7 @@ class Game:
         self._link = Link(adapter)
         for name in self.secrets:
             self._link.secrets.learn(name)
-        self._journal = Journal(settings.home.expanduser() if settings.journal else None)
+        self._journal = DiskJournal(settings.home.expanduser()) if settings.journal else MemoryJournal()
         self._driver = Driver(self._link, self._journal, folder if settings.keep_frames else None)
         self._graph = self.graph()
         self._preview = Preview(self._driver.eyes, folder.path / "preview")

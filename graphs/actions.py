@@ -101,6 +101,9 @@ class Set(_AimedAction):
 
     to: JsonValue
 
+    def __str__(self) -> str:
+        return f"set {self.label} to {self.to!r}"
+
 
 class Drag(Action):
     kind = "drag"
@@ -152,6 +155,9 @@ class Look(Action):
     @property
     def duration(self) -> float:
         return self.seconds
+
+    def __str__(self) -> str:
+        return f"look by ({self.by[0]:g}, {self.by[1]:g})"
 
 
 class Key(Action):

@@ -31,7 +31,8 @@ class GamePort(Protocol):
     def remember(self, step_id: str, progress: dict[str, Any]) -> None:
         """Journal a step's progress so that it outlives this process."""
 
-    def recall(self, step_id: str) -> dict[str, Any] | None: ...
+    def recall(self, step_id: str, after: int) -> dict[str, Any] | None:
+        """The step's journaled progress, if its `serial` is higher."""
 
     def repair(self) -> list[str]: ...
 

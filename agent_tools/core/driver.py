@@ -14,7 +14,7 @@ from playproof.agent_tools.core.events import Events
 from playproof.agent_tools.core.eyes import Eyes
 from playproof.agent_tools.core.folder import Folder
 from playproof.agent_tools.core.history import History
-from playproof.agent_tools.core.journal import Journal
+from playproof.agent_tools.core.journal import Journal, MemoryJournal
 from playproof.agent_tools.core.link import Link
 from playproof.agent_tools.core.pointer import Pointer
 from playproof.agent_tools.core.turns import Turns
@@ -146,20 +146,14 @@ class Driver:
 
     def _restart_and_replay(self) -> None:
         self._link.call(self._adapter.restart)
-        journal = Journal(None)
-        understudy = Driver(self._link, journal, None)
+        understudy = Driver(self._link, MemoryJournal(), None)
         graph = build_verify_graph(understudy)
-        try:
-            for replay in self._history.replays:
-                understudy.scale = replay.scale
-                # An empty context keeps this from becoming a subgraph of the step under way.
-                verdict = Context().run(partial(graph.invoke, {"step": replay.step}))["verdict"]
-                if not verdict["ok"]:
-                    raise PlayproofError(
-                        f"An earlier step went differently when replayed: {verdict['message']}"
-                    )
-        finally:
-            journal.close()
+        for replay in self._history.replays:
+            understudy.scale = replay.scale
+            # An empty context keeps this from becoming a subgraph of the step under way.
+            verdict = Context().run(partial(graph.invoke, {"step": replay.step}))["verdict"]
+            if not verdict["ok"]:
+                raise PlayproofError(f"An earlier step went differently when replayed: {verdict['message']}")
 
     def _end_turn(self, step_id: str, *, finished: bool) -> None:
         if self.turns.holds(step_id):

@@ -12,36 +12,55 @@ from typing import Any
 from playproof.graphs.errors import PlayproofError
 
 _KEEP_FINISHED = 30 * 24 * 3600
+_KEEP_IN_MEMORY = 1000
 _LOCK_TIMEOUT = 30
+_COLUMNS = "id TEXT PRIMARY KEY, serial INTEGER, finished REAL, progress TEXT"
 
 
-class Journal:
-    def __init__(self, home: Path | None) -> None:
-        """With no home, it lasts only as long as this object."""
+class MemoryJournal:
+    """Lasts only as long as the session, and forgets its oldest steps."""
+
+    def __init__(self) -> None:
+        self._steps: dict[str, dict[str, Any]] = {}
+
+    def write(self, step_id: str, progress: dict[str, Any]) -> None:
+        self._steps[step_id] = progress
+        if len(self._steps) > _KEEP_IN_MEMORY:
+            del self._steps[next(iter(self._steps))]
+
+    def read(self, step_id: str, after: int) -> dict[str, Any] | None:
+        progress = self._steps.get(step_id)
+        return progress if progress and progress["serial"] > after else None
+
+    def close(self) -> None:
+        self._steps.clear()
+
+
+class DiskJournal:
+    def __init__(self, home: Path) -> None:
         # The format's version is in the name, so that releases can share a home.
-        self._path = home / "journal-1.sqlite" if home else None
+        self._path = home / "journal-1.sqlite"
         self._lock = threading.Lock()
         with self._errors():
-            if home:
-                home.mkdir(parents=True, exist_ok=True)
+            home.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(
-                self._path or ":memory:", timeout=_LOCK_TIMEOUT, isolation_level=None, check_same_thread=False
+                self._path, timeout=_LOCK_TIMEOUT, isolation_level=None, check_same_thread=False
             )
             self._use_write_ahead_log()
-            self._db.execute(
-                "CREATE TABLE IF NOT EXISTS steps (id TEXT PRIMARY KEY, progress TEXT, finished REAL)"
-            )
+            self._db.execute(f"CREATE TABLE IF NOT EXISTS steps ({_COLUMNS})")
             self._db.execute("CREATE INDEX IF NOT EXISTS by_age ON steps (finished)")
             self._db.execute("DELETE FROM steps WHERE finished < ?", (time.time() - _KEEP_FINISHED,))
 
     def write(self, step_id: str, progress: dict[str, Any]) -> None:
         finished = time.time() if progress["next"] == "verdict" else None
+        row = step_id, progress["serial"], finished, json.dumps(progress)
         with self._errors():
-            self._db.execute("REPLACE INTO steps VALUES (?, ?, ?)", (step_id, json.dumps(progress), finished))
+            self._db.execute("REPLACE INTO steps VALUES (?, ?, ?, ?)", row)
 
-    def read(self, step_id: str) -> dict[str, Any] | None:
+    def read(self, step_id: str, after: int) -> dict[str, Any] | None:
         with self._errors():
-            row = self._db.execute("SELECT progress FROM steps WHERE id = ?", (step_id,)).fetchone()
+            query = "SELECT progress FROM steps WHERE id = ? AND serial > ?"
+            row = self._db.execute(query, (step_id, after)).fetchone()
         return dict(json.loads(row[0])) if row else None
 
     def close(self) -> None:
@@ -72,3 +91,6 @@ class Journal:
                 f"The journal {self._path} cannot be used: {error}. "
                 "Free some disk space, or set PLAYPROOF_HOME to a folder that you can write to."
             ) from error
+
+
+Journal = MemoryJournal | DiskJournal

@@ -47,8 +47,7 @@ _BEFORE_SENDING = ("resolve", "baseline", "control", "act")
 def advance(game: GamePort, progress: Progress, stage: StageName) -> Progress:
     """Run a stage. The result's `next` names the one to run after it."""
     with game.turn(progress.id) as disturbed:
-        journaled = game.recall(progress.id)
-        if journaled and journaled["serial"] > progress.serial:
+        if journaled := game.recall(progress.id, progress.serial):
             # An earlier run got further than this checkpoint knows, and may have acted.
             progress = Progress.load(journaled)
             stage = progress.next
