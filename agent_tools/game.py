@@ -19,7 +19,7 @@ from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.core.folder import Folder
 from playproof.agent_tools.core.journal import DiskJournal, MemoryJournal
-from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.link import CLOSED, Link
 from playproof.agent_tools.core.preview import Preview, PreviewStatus
 from playproof.agent_tools.core.settings import Settings
 from playproof.agent_tools.core.shots import Shot, draw_marks, scale_control, shrink
@@ -27,12 +27,15 @@ from playproof.agent_tools.core.status import GameStatus, report_status
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box, scaled
 from playproof.graphs.observations import Capabilities, Control, LogEntry, Observation, Request
+from playproof.graphs.plain import plain
 from playproof.graphs.sightings import Located
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.graph import VerifyContext, VerifyGraph, build_verify_graph
 
 _T = TypeVar("_T")
+
+_LONGEST_WIND_DOWN = 10
 
 
 @dataclass(frozen=True)
@@ -105,9 +108,9 @@ class Game:
             state=seen.state,
             scene=seen.scene,
             frame=seen.frame,
-            time=seen.time if seen.frame is not None else None,
+            time=seen.time,
             size=seen.size,
-            values={path: seen.values[path] for path in values if path in seen.values},
+            values={path: plain(seen.values[path]) for path in values if path in seen.values},
             unreadable={
                 path: seen.unreadable.get(path, missing) for path in values if path not in seen.values
             },
@@ -201,13 +204,16 @@ class Game:
 
     def close(self) -> None:
         """Leave the game running and as it was found, or end it if it was launched."""
-        if self._link.closed:
+        if self._link.closing:
             return
+        self._link.closing = True
         with ExitStack() as cleanup:  # Runs from the bottom up, and all of it even if a part fails.
             cleanup.callback(self._driver.events.publish, "closed", {})
             cleanup.callback(self._journal.close)
             cleanup.callback(self._link.close)
             cleanup.callback(self._let_go)
+            # A step in a paired control has the game rewound, and needs a moment to put it back.
+            cleanup.callback(self._driver.turns.wait_until_free, _LONGEST_WIND_DOWN)
             cleanup.callback(self._preview.stop)
             cleanup.callback(self._actor.shutdown, wait=False, cancel_futures=True)
 
@@ -231,12 +237,11 @@ class Game:
             # An empty context keeps a step that a tool runs out of its agent's checkpoints and streams.
             return self._actor.submit(Context().run, function, *args)
         except RuntimeError:
-            raise PlayproofError("This game has been closed. Connect again.") from None
+            raise PlayproofError(CLOSED) from None
 
     def _verify(self, step: Any, step_id: str | None) -> Verdict:
         context = VerifyContext(playproof_step_id=step_id) if step_id else VerifyContext()
-        given = dict(step) if isinstance(step, Mapping) else step
-        return Verdict.model_validate(self._graph.invoke({"step": given}, context=context)["verdict"])
+        return Verdict.model_validate(self._graph.invoke({"step": step}, context=context)["verdict"])
 
 
 def _as_shown(found: Located, scale: float) -> Located:

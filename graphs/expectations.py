@@ -50,6 +50,8 @@ class Expectation(Schema):
     @model_validator(mode="before")
     @classmethod
     def _a_list_is_all(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            raise ValueError("should say what kind of thing to expect, as in {text: …} or {scene: …}")
         return {"all": data} if isinstance(data, list) else data
 
     @model_validator(mode="after")

@@ -19,6 +19,8 @@ class Capabilities:
 
     inputs: Collection[str] = ()
     """The kinds of action that `send` takes, from `actions.INPUT_KINDS`."""
+    refuses_input: str = ""
+    """Why every input is refused, and how to allow it. Empty if input is allowed."""
     ui: bool = False
     """Observations list the controls and texts on screen."""
     state: bool = False

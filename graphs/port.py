@@ -16,6 +16,10 @@ class GamePort(Protocol):
     def capabilities(self) -> Capabilities: ...
 
     @property
+    def session(self) -> str:
+        """Differs for each connection to a game."""
+
+    @property
     def scale(self) -> float:
         """Frame pixels for each pixel of the image last shown."""
 
@@ -36,8 +40,7 @@ class GamePort(Protocol):
 
     def repair(self) -> list[str]: ...
 
-    def observe(self, request: Request) -> Observation:
-        """Its `time` is always set, from the wall clock if need be."""
+    def observe(self, request: Request) -> Observation: ...
 
     def wait(self, seconds: float) -> None: ...
 

@@ -54,9 +54,14 @@ class Schema(BaseModel):
         keys = _keys(cls)
         for key in data:
             if key not in keys and key not in cls.model_fields:
-                context = {"key": str(key), "hint": suggest(str(key), keys)}
+                context = {"key": str(key), "hint": cls.hint_for(str(key), data)}
                 raise PydanticCustomError("unknown_key", "unknown key '{key}'. {hint}", context)
         return data
+
+    @classmethod
+    def hint_for(cls, key: str, data: dict[str, Any]) -> str:
+        """What to do about an unknown key among these."""
+        return suggest(key, _keys(cls))
 
     def as_data(self) -> dict[str, Any]:
         """The JSON form, with only the keys that were given."""
@@ -95,6 +100,10 @@ def mistakes(error: ValidationError) -> list[Mistake]:
         message = detail["msg"].removeprefix("Value error, ")
         if detail["type"] == "model_type":
             message = "should be a mapping of keys to values"
+        elif detail["type"] == "missing":
+            message = "is missing"
+        elif detail["type"] == "sequence_str":
+            message = "should be a list"
         found.append(Mistake(path, message))
     return found
 

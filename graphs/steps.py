@@ -1,6 +1,6 @@
 """A step: an action, what it should cause, and how strictly to check. Python, YAML and tools share it."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -35,6 +35,13 @@ class Step(AnyAction):
     @classmethod
     def _false_is_no_action(cls, decoy: Any) -> Any:
         return {} if decoy is False or decoy == "none" else decoy
+
+    @classmethod
+    def hint_for(cls, key: str, data: dict[str, Any]) -> str:
+        for kind in data.keys() & AnyAction.model_fields.keys():
+            if key in get_args(AnyAction.model_fields[kind].annotation)[0].model_fields:
+                return f"It belongs inside `{kind}`: {kind}: {{…, {key}: …}}."
+        return super().hint_for(key, data)
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:

@@ -45,11 +45,15 @@ class Verdict(BaseModel):
     """How often the action was sent, not counting runs that a restore undid."""
     sent: bool = False
     """The action arrived, or may have."""
+    replayed: bool = False
+    """This step had already ended under the same id. The game was not touched, or looked at, again."""
     via: Via | None = None
     point: Point | None = None
     before: dict[str, Any] = {}
     control: dict[str, Any] = {}
     after: dict[str, Any] = {}
+    drift: dict[str, tuple[float, float]] = {}
+    """For each number that moves by itself, the least and most that it did so from `before` to `after`."""
     took: float | None = None
     """Seconds from the last look before acting to the first on which the expectation was true."""
     watched: float | None = None

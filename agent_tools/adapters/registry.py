@@ -120,6 +120,10 @@ def find_factory(target: str) -> Factory:
     known = installed | _BUILT_IN
     if name in known:
         return Factory(name, _load(known[name]), argument or None)
+    if name in ("unity", "unity-cli"):
+        raise PlayproofError(
+            "This version has no Unity adapter. Drive a player by its pixels: launch:COMMAND."
+        )
     if argument and all(part.isidentifier() for part in f"{name}.{argument}".split(".")):
         return Factory(target, _load(target, hint=suggest(name, known)))
     raise PlayproofError(

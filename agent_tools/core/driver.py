@@ -5,9 +5,8 @@ from contextlib import contextmanager, suppress
 from contextvars import Context
 from dataclasses import replace
 from functools import partial
-from typing import Any
-
-from pydantic_core import to_jsonable_python
+from typing import Any, get_args
+from uuid import uuid4
 
 from playproof.agent_tools.core.clock import Clock
 from playproof.agent_tools.core.events import Events
@@ -15,13 +14,14 @@ from playproof.agent_tools.core.eyes import Eyes
 from playproof.agent_tools.core.folder import Folder
 from playproof.agent_tools.core.history import History
 from playproof.agent_tools.core.journal import Journal, MemoryJournal
-from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.link import CLOSED, Link
 from playproof.agent_tools.core.pointer import Pointer
 from playproof.agent_tools.core.turns import Turns
 from playproof.graphs.actions import Action, Command, Sequence, Type
 from playproof.graphs.errors import PlayproofError, suggest
-from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.inputs import Input, Outcome, Receipt
 from playproof.graphs.observations import Capabilities, Observation
+from playproof.graphs.plain import plain
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.graph import build_verify_graph
@@ -38,6 +38,7 @@ class Driver:
         self._history = History()
         self._pointer = Pointer(link)
         self._announced: str | None = None
+        self.session = uuid4().hex
         self.scale = 1.0
         self.clock = Clock(link)
         self.events = Events()
@@ -89,6 +90,7 @@ class Driver:
         return [f"{trap.name}: {trap.detail}" for trap in traps]
 
     def wait(self, seconds: float) -> None:
+        self._link.require_open()
         self._link.call_beside(self._adapter.wait, seconds)
 
     def keep_frame(self, name: str, frame: Observation) -> str | None:
@@ -105,19 +107,21 @@ class Driver:
         self._pointer.park(even_if_hovering=even_if_hovering)
 
     def send(self, input: Input) -> Receipt:
+        if self._link.closing:
+            return Receipt("refused", CLOSED)
         self.events.publish("input", {"id": input.id, "action": str(input.action)})
         self.turns.count_input()
         self._pointer.follow(input)
         revealed = replace(input, action=self._with_secrets(input.action))
         try:
-            return self._tidy(self._link.call(self._adapter.send, revealed) or Receipt())
+            return self._tidy(self._link.call(self._adapter.send, revealed))
         except PlayproofError as error:
             receipt = self.receipt(input.id)
             return receipt if receipt.outcome != "unknown" else Receipt("unknown", str(error))
 
     def receipt(self, input_id: str) -> Receipt:
         try:
-            return self._tidy(self._link.call(self._adapter.receipt, input_id))
+            return self._tidy(self._link.call(self._adapter.receipt, input_id) or Receipt("unknown"))
         except PlayproofError as error:
             return Receipt("unknown", str(error))
 
@@ -145,6 +149,7 @@ class Driver:
             self._link.call(self._adapter.discard, token)
 
     def _restart_and_replay(self) -> None:
+        self._link.require_open()
         self._link.call(self._adapter.restart)
         understudy = Driver(self._link, MemoryJournal(), None)
         graph = build_verify_graph(understudy)
@@ -174,7 +179,10 @@ class Driver:
 
     def _tidy(self, receipt: Any) -> Receipt:
         """A receipt that is safe to checkpoint and to show."""
-        if not isinstance(receipt, Receipt):
-            return Receipt("unknown", f"The adapter answered with {type(receipt).__name__}, not a Receipt.")
-        result, extra = to_jsonable_python((receipt.result, receipt.extra), fallback=repr)
-        return self._link.secrets.mask(replace(receipt, result=result, extra=extra))
+        receipt = Receipt() if receipt is None else receipt
+        if not isinstance(receipt, Receipt) or receipt.outcome not in get_args(Outcome):
+            message = f"The adapter answered {receipt!r:.80}, not a Receipt with a known outcome."
+            receipt = Receipt("unknown", message)
+        hit = None if receipt.hit is None else str(receipt.hit)
+        safe = Receipt(receipt.outcome, str(receipt.detail), hit, plain(receipt.result), plain(receipt.extra))
+        return self._link.secrets.mask(safe)

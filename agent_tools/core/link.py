@@ -1,7 +1,6 @@
 """Every call to an adapter goes through here: one at a time, with clear errors and no secret read back."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import ParamSpec, TypeVar
@@ -14,6 +13,8 @@ from playproof.graphs.observations import Observation, Request
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
+CLOSED = "This game has been closed. Connect again."
+
 _LONGEST_CALL = 120
 """Seconds to wait for another thread's call to the adapter."""
 
@@ -22,6 +23,8 @@ class Link:
     def __init__(self, adapter: Adapter) -> None:
         self.adapter = adapter
         self.secrets = Secrets()
+        self.closing = False
+        """A step under way may put the game back, but no longer look, wait or send."""
         self.closed = False
         self._lock = threading.RLock()
 
@@ -38,7 +41,7 @@ class Link:
     def call_beside(self, method: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
         """Call without waiting for other calls to end."""
         if self.closed:
-            raise PlayproofError("This game has been closed. Connect again.")
+            raise PlayproofError(CLOSED)
         try:
             return method(*args, **kwargs)
         except PlayproofError as error:
@@ -52,14 +55,17 @@ class Link:
         call = self.call_beside if self.adapter.capabilities.concurrent else self.call
         return call(method, *args, **kwargs)
 
+    def require_open(self) -> None:
+        if self.closing:
+            raise PlayproofError(CLOSED)
+
     def observe(self, request: Request) -> Observation:
+        self.require_open()
         seen = self.read(self.adapter.observe, request)
         if not isinstance(seen, Observation):
             raise PlayproofError(
                 f"The adapter's `observe` returned {type(seen).__name__}, not an Observation."
             )
-        if seen.time is None:
-            seen = replace(seen, time=time.monotonic())
         if seen.logs:
             # An adapter may return more than was asked for, but an old line must never pass for a new one.
             after = request.logs_after

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any, TypeVar, cast
@@ -15,8 +16,10 @@ _SHORTEST = 4
 """Masking anything shorter would garble ordinary labels."""
 _MISREAD = 0.7
 """A line that holds this share of a secret is taken for a misreading of it."""
-_NEVER_TEXT = frozenset({"state", "level", "kind", "outcome", "match"})
-"""Fields whose words are ours, and which a secret such as "playing" must leave alone."""
+_OURS = frozenset(
+    {"state", "level", "kind", "outcome", "match", "frame", "last_log", "number", "size", "box", "point"}
+)
+"""Fields that hold nothing typed, and which a secret such as "playing" or 1280 must leave alone."""
 
 
 class Secrets:
@@ -65,11 +68,13 @@ class Secrets:
             masks = list(self._values.values())
             pattern = "|".join(f"({re.escape(value)})" for value in self._values)
             return re.sub(pattern, lambda found: masks[(found.lastindex or 1) - 1], data, flags=re.IGNORECASE)
-        if isinstance(data, dict):
+        if isinstance(data, int):
+            return self._values.get(str(data), data)
+        if isinstance(data, Mapping):
             return {self._mask(key): self._mask(value) for key, value in data.items()}
         if isinstance(data, list | tuple):
-            return type(data)(map(self._mask, data))
+            return (list if isinstance(data, list) else tuple)(map(self._mask, data))
         if is_dataclass(data) and not isinstance(data, type):
-            names = (field.name for field in fields(data) if field.name not in _NEVER_TEXT)
+            names = (field.name for field in fields(data) if field.name not in _OURS)
             return replace(data, **{name: self._mask(getattr(data, name)) for name in names})
         return data

@@ -62,7 +62,7 @@ def _ask(link: Link, *, frozen: bool, busy: bool) -> dict[str, Any]:
         state, reason = "stalled", "Its frames do not advance: it is paused, frozen or loading."
     return {
         "state": state,
-        "reason": reason,
+        "reason": f"{reason} {link.adapter.capabilities.refuses_input}".strip(),
         "scene": seen.scene,
         "frame": seen.frame,
         "size": seen.size,

@@ -50,6 +50,12 @@ class Turns:
                 self._in_stage, self._left_at = False, time.monotonic()
                 self._changed.notify_all()
 
+    def wait_until_free(self, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        with self._changed:
+            while self.busy and time.monotonic() < deadline:
+                self._changed.wait(0.1)
+
     def holds(self, step_id: str) -> bool:
         return self._holder == step_id
 

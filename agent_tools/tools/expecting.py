@@ -44,6 +44,14 @@ class Expecting(Call):
     timeout: Duration | None = Field(None, description="Seconds, default 3")
     allow_errors: bool = Field(False, description="Pass despite logged exceptions")
 
+    @classmethod
+    def hint_for(cls, key: str, data: dict[str, Any]) -> str:
+        if key == "expect":
+            return (
+                "Use flat arguments, such as expect_text, expect_scene, or expect_value with expect_equals."
+            )
+        return super().hint_for(key, data)
+
     @model_validator(mode="after")
     def _drops_no_part(self) -> Self:
         for name in self.given(*_GOES_WITH):

@@ -54,6 +54,7 @@ def from_verdict(verdict: Verdict) -> Reply:
         before=verdict.before,
         control=verdict.control if verdict.control != verdict.before else None,
         after=verdict.after,
+        drift=verdict.drift,
         result=verdict.receipt.result if verdict.receipt else None,
         errors=[entry.message for entry in verdict.errors],
         candidates=candidate_rows(verdict.candidates),

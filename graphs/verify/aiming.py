@@ -95,7 +95,10 @@ class Aimer:
         )
 
     def _on_screen(self, target: Target, point: Point, seen: Observation) -> Point:
-        if seen.size and not inside(point, (0, 0, *seen.size)):
+        if seen.size is None:
+            message = f"This game gives no screen size, so it has no {target.label.removeprefix('the ')}."
+            raise Stop("invalid-args", message, "Aim by text, name or path.")
+        if not inside(point, (0, 0, *seen.size)):
             width, height = scaled(seen.size, 1 / self.scale)
             raise Stop(
                 "invalid-args",
@@ -140,8 +143,7 @@ def _listed_labels(target: Target, seen: Observation) -> list[str]:
 
 
 def _missing(target: Target, labels: list[str], hint: str = "") -> Stop:
+    place = "in that region" if target.region else "on screen"
     nearest = f" The nearest labels are {', '.join(map(repr, labels[:3]))}." if labels else ""
     advice = (target.image and hint) or "Aim at one of the labels in `seen`, or go to the right screen first."
-    return Stop(
-        "unresolved-coords", f"Nothing on screen matches {target.label}.{nearest}", advice, seen=labels
-    )
+    return Stop("unresolved-coords", f"Nothing {place} matches {target.label}.{nearest}", advice, seen=labels)

@@ -1,6 +1,6 @@
 """Comparing a value from the game with an expectation."""
 
-import math
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,14 +21,24 @@ class Drift:
     floor: float = 0
     ceiling: float = 0
     """Only a change beyond these is the action's doing."""
+    swing: float = 0
+    """How far it could go either way if it turned round. A change within this is in doubt."""
     trusted: bool = True
     """The control was long enough for `low` and `high` to pin down an amount."""
 
+    def exceeded_by(self, change: float, *, precisely: bool) -> bool:
+        beyond = not self.floor - EPSILON <= change <= self.ceiling + EPSILON
+        return beyond and (not precisely or self.swing == 0 or abs(change) > self.swing + EPSILON)
+
+
+def number_or_none(value: Any) -> float | None:
+    return float(value) if _is_number(value) and abs(value) <= sys.float_info.max else None
+
 
 def as_number(path: str, value: Any) -> float:
-    if not _is_number(value) or not math.isfinite(value):
+    if (number := number_or_none(value)) is None:
         raise PlayproofError(f"{path} is {value!r:.80}, which is not a number.")
-    return float(value)
+    return number
 
 
 def state_holds(leaf: Expectation, value: Any) -> bool:
@@ -37,12 +47,12 @@ def state_holds(leaf: Expectation, value: Any) -> bool:
 
 def change_holds(leaf: Expectation, change: float, drift: Drift, *, precisely: bool) -> bool:
     """Whether a change, less the drift, can be what was expected or, `precisely`, must be."""
-    if leaf.increases:
-        return change > max(drift.ceiling, 0) + EPSILON
-    if leaf.decreases:
-        return change < min(drift.floor, 0) - EPSILON
-    if drift.floor - EPSILON <= change <= drift.ceiling + EPSILON:
+    if not drift.exceeded_by(change, precisely=precisely):
         return False
+    if leaf.increases:
+        return change > max(drift.ceiling, EPSILON)
+    if leaf.decreases:
+        return change < min(drift.floor, -EPSILON)
     assert leaf.changes_by is not None
     least, most = change - drift.high - leaf.changes_by, change - drift.low - leaf.changes_by
     slack = leaf.within + EPSILON
@@ -61,7 +71,7 @@ def _compare(leaf: Expectation, key: str, value: Any) -> bool:
         return bool(as_number(path, value) < operand)
     if isinstance(value, str):
         return str(operand) in value
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, list | dict):
         return any(_same(item, operand, leaf.within) for item in value)
     raise PlayproofError(f"{path} is {value!r:.80}, which is not text, a list or a mapping.")
 
@@ -69,7 +79,7 @@ def _compare(leaf: Expectation, key: str, value: Any) -> bool:
 def _same(value: Any, expected: Any, within: float) -> bool:
     if _is_number(value) and _is_number(expected):
         return bool(abs(value - expected) <= within + EPSILON)
-    if isinstance(value, list | tuple) and isinstance(expected, list):
+    if isinstance(value, list) and isinstance(expected, list):
         return len(value) == len(expected) and all(
             _same(*pair, within) for pair in zip(value, expected, strict=True)
         )

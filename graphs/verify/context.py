@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Any
 
-from playproof.graphs.actions import Target
+from pydantic import ValidationError
+
+from playproof.graphs.actions import Action, Target
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.inputs import Aim
 from playproof.graphs.observations import Request
@@ -64,8 +67,22 @@ class Context:
     def control_for(self) -> float:
         return self.step.control_for or CONTROL_FOR + self.step.duration
 
+    @property
+    def longest_run(self) -> float:
+        return self.step.duration + self.step.timeout + self.step.hold_for
+
+    @cached_property
+    def decoy(self) -> Action | None:
+        return self.step.decoy_for(paired=self.paired)
+
+    def is_same_step(self, other: Any) -> bool:
+        try:
+            return self.step == _parse(json.dumps(other))
+        except ValidationError:
+            return False
+
     def judge(self, controls: Sequence[Trace] = ()) -> Judge:
-        return Judge(self.reader, self.step.hold_for, controls, exact=self.progress.mode == "exact")
+        return Judge(self.reader, self.step.hold_for, controls, replayed=self.attempt.start is not None)
 
     def commit(self, resume_at: StageName) -> None:
         """Journal the progress before doing what a resumed run must not do again, or must undo."""
@@ -73,9 +90,13 @@ class Context:
         self.game.remember(self.progress.id, self.progress.dump() | {"serial": serial, "next": resume_at})
         self.progress.serial = serial
 
-    def start_trace(self, frame: Frame | None = None) -> tuple[Trace, Frame]:
+    def start_run(self, frame: Frame | None = None) -> tuple[Trace, Frame]:
         frame = frame or self.watcher.look(self.reader.request())
-        return Trace.start(frame, self.reader.read(frame.seen, None)), frame
+        if self.attempt.start is None:
+            return Trace.start(frame, self.reader.read(frame.seen, None)), frame
+        trace = self.attempt.start.copy()
+        trace.first = trace.record(frame, self.reader).shown
+        return trace, frame
 
     def look_for(self, targets: Sequence[Target], request: Request, previous: Frame | None = None) -> Frame:
         """A frame to aim at the targets on. Pixels are captured only if the list has no match."""

@@ -14,8 +14,8 @@ _NONE = Drift()
 class Movement:
     """One number over one control run."""
 
-    def __init__(self, control: Trace, leaf: int) -> None:
-        samples = [(time, facts[leaf]) for time, facts in zip(control.times, control.facts, strict=True)]
+    def __init__(self, control: Trace, slot: int) -> None:
+        samples = [(time, facts[slot]) for time, facts in zip(control.times, control.facts, strict=True)]
         self._times = [time for time, value in samples if value is not None]
         self._values = [float(value) for _, value in samples if value is not None]
 
@@ -41,8 +41,10 @@ class Movement:
         growth = (1 + ratio) ** 2
         fall = min(value - peak for value, peak in zip(values, accumulate(values, max), strict=True))
         rise = max(value - dip for value, dip in zip(values, accumulate(values, min), strict=True))
+        # One that was seen to turn round did so from rest, which may leave only half the control to go by.
+        swing = max(rise, -fall) * ((1 + 2 * ratio) ** 2 if rise and fall else growth)
         # Every stretch longer than half the control could hold the same lone tick, and so look steady.
-        return Drift(min(changes), max(changes), fall * growth, rise * growth, trusted=ratio <= 0.5)
+        return Drift(min(changes), max(changes), fall * growth, rise * growth, swing, trusted=ratio <= 0.5)
 
     def _changes(self, start: int, elapsed: float) -> list[float]:
         """From a sample to the moment `elapsed` later, or to the samples on either side of it."""
@@ -52,10 +54,10 @@ class Movement:
         return [self._values[at] - self._values[start] for at in (before, after)]
 
 
-def movements(controls: Sequence[Trace], leaf: int) -> list[Movement]:
+def movements(controls: Sequence[Trace], slot: int) -> list[Movement]:
     """Empty if the number stood still in all of them."""
-    moved = any(len({facts[leaf] for facts in control.facts} - {None}) > 1 for control in controls)
-    return [Movement(control, leaf) for control in controls] if moved else []
+    moved = any(len({facts[slot] for facts in control.facts} - {None}) > 1 for control in controls)
+    return [Movement(control, slot) for control in controls] if moved else []
 
 
 def widest(drifts: list[Drift]) -> Drift:
@@ -66,5 +68,6 @@ def widest(drifts: list[Drift]) -> Drift:
         max(drift.high for drift in drifts),
         min(drift.floor for drift in drifts),
         max(drift.ceiling for drift in drifts),
+        max(drift.swing for drift in drifts),
         all(drift.trusted for drift in drifts),
     )

@@ -8,14 +8,15 @@ from uuid import uuid4
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import ExecutionInfo, Runtime
+from langgraph.runtime import Runtime
 from langgraph.types import Checkpointer, Command
-from pydantic_core import to_jsonable_python
 
+from playproof.graphs.plain import plain
 from playproof.graphs.port import GamePort
-from playproof.graphs.steps import Step
 from playproof.graphs.verify.progress import Progress, StageName
 from playproof.graphs.verify.runner import ROUTES, advance, conclude
+
+_ID_LENGTH = 20
 
 
 class VerifyInput(TypedDict):
@@ -46,9 +47,9 @@ def build_verify_graph(game: GamePort, checkpointer: Checkpointer = None) -> Ver
     """A graph from `{"step": …}` to `{"verdict": …}`, both JSON-like."""
 
     def preflight(state: VerifyState, runtime: Runtime[VerifyContext]) -> Command[str]:
-        given = state["step"]
-        step = given.as_data() if isinstance(given, Step) else to_jsonable_python(given, fallback=repr)
-        return _go(advance(game, Progress(_step_id(step, runtime), step, game.scale), "preflight"))
+        step = plain(state["step"])
+        *twins, step_id = _step_ids(step, runtime)
+        return _go(advance(game, Progress(step_id, step, game.scale, twins), "preflight"))
 
     def stage(name: StageName) -> _Node:
         def node(state: VerifyState) -> Command[str]:
@@ -73,19 +74,27 @@ def _go(progress: Progress) -> Command[str]:
     return Command(update={"verify_progress": progress.dump()}, goto=progress.next)
 
 
-def _step_id(step: Any, runtime: Runtime[VerifyContext]) -> str:
-    """The same when LangGraph runs this step again after a crash, and different for every other step."""
+def _step_ids(step: Any, runtime: Runtime[VerifyContext]) -> list[str]:
+    """The ids that earlier tries of the parent's task gave this step, and last its own.
+
+    An id is the same when LangGraph runs the step again after a crash, and differs for every other step.
+    """
     context = runtime.context if isinstance(runtime.context, dict) else {}
-    source = context.get("playproof_step_id") or _place_in_run(runtime.execution_info)
-    if source is None:
-        return uuid4().hex[:20]
-    return sha256(json.dumps([source, step], sort_keys=True).encode()).hexdigest()[:20]
-
-
-def _place_in_run(info: ExecutionInfo | None) -> str | None:
-    if info is None or info.thread_id is None:
-        return None
-    # A parent's task is already on disk, while this graph's first checkpoint may not be. A parent that
-    # keeps one subgraph state for all its calls leaves the task out of the namespace.
+    if given := context.get("playproof_step_id"):
+        return [_digest(given)]
+    info = runtime.execution_info
+    if info is None:
+        return [uuid4().hex[:_ID_LENGTH]]
+    # A parent's task is already on disk, while this graph's first checkpoint may not be. The namespace
+    # leaves that task out if the parent keeps one subgraph state for all its calls.
     parent = info.checkpoint_ns.rpartition("|")[0]
-    return f"{info.thread_id}/{parent if ':' in parent else info.task_id}"
+    if ":" not in parent:
+        return [_digest(info.thread_id, info.task_id, step)]
+    # LangGraph numbers a task's further subgraph runs, whether they are retries or new calls.
+    task, _, last = parent.rpartition("|")
+    task, runs = (task, int(last)) if last.isdigit() else (parent, 0)
+    return [_digest(info.thread_id, task, run, step) for run in range(runs + 1)]
+
+
+def _digest(*parts: Any) -> str:
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_ID_LENGTH]

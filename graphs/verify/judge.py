@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from playproof.graphs.verify.comparisons import change_holds
+from playproof.graphs.verify.comparisons import Drift, change_holds
 from playproof.graphs.verify.drift import Movement, movements, widest
-from playproof.graphs.verify.reader import READS_FOR_ABSENCE, Reader
+from playproof.graphs.verify.reader import READS_FOR_ABSENCE, Fact, Reader
 from playproof.graphs.verify.trace import Trace
 
 ROUNDING = 1e-4
@@ -20,7 +20,7 @@ class Streak:
     lasted: float = 0
     reads: int = 0
     precise: bool = False
-    """On one of them, no amount but the expected one fitted."""
+    """On one of them, drift left no doubt about the change."""
     held: bool = False
     was_true: bool = False
     """At any time, in this streak or before."""
@@ -28,45 +28,67 @@ class Streak:
 
 class Judge:
     def __init__(
-        self, reader: Reader, hold_for: float, controls: Sequence[Trace] = (), exact: bool = False
+        self, reader: Reader, hold_for: float, controls: Sequence[Trace] = (), replayed: bool = False
     ) -> None:
+        """`replayed` says that the controls ran over the very same moments as the runs to be judged."""
         self._reader = reader
-        self._exact = exact
+        self._measure = Movement.replayed if replayed else Movement.estimated
         self._hold_for = 0 if all(leaf.is_event for leaf in reader.leaves) else hold_for
         self._reads = READS_FOR_ABSENCE if reader.absence_by_ocr else 1
-        self._movements = {leaf: movements(controls, leaf) for leaf in reader.changes}
+        self._movements = {leaf: movements(controls, reader.numbers[leaf]) for leaf in reader.changes}
+        if not replayed:
+            # A number that drifts towards a threshold crosses it just after the control as readily as in it.
+            every = {
+                leaf: movements(controls, slot)
+                for leaf, slot in reader.numbers.items()
+                if leaf not in reader.changes
+            }
+            self._movements |= {leaf: drifting for leaf, drifting in every.items() if drifting}
+        self.sees_drift = any(self._movements.values())
+        self._last_in_control: tuple[list[Fact] | None, bool | None] = None, None
 
-    @property
-    def sees_drift(self) -> bool:
-        return any(self._movements.values())
+    def drifts(self, run: Trace) -> dict[str, list[float]]:
+        """For each number that moves by itself, the least and most that it did so over the run."""
+        moving = {leaf: self._drift(leaf, run.span) for leaf, drifting in self._movements.items() if drifting}
+        return {
+            str(self._reader.leaves[leaf].value): [round(drift.low, 6), round(drift.high, 6)]
+            for leaf, drift in moving.items()
+        }
 
     def truth(self, run: Trace, at: int = -1, *, precisely: bool = False) -> bool | None:
         """On one sample of a run. None if it could not be read."""
-        facts = run.facts[at]
-        truths = [None if fact is None else bool(fact) for fact in facts]
-        for leaf, drifting in self._movements.items():
-            before, now = run.facts[0][leaf], facts[leaf]
+        reader, facts = self._reader, run.facts[at]
+        if facts == run.facts[0] and not self.sees_drift:
+            return self.truth_in_control(run, at)  # Most samples are like the first, and this is quicker.
+        truths = self._truths(facts)
+        for leaf in self._movements:
+            before, now = run.facts[0][reader.numbers[leaf]], facts[reader.numbers[leaf]]
             if before is None or now is None:
-                truths[leaf] = None
+                truths[leaf] = None if leaf in reader.changes else truths[leaf]
                 continue
-            measure = Movement.replayed if self._exact else Movement.estimated
-            drift = widest([measure(movement, run.times[at]) for movement in drifting])
-            truths[leaf] = change_holds(self._reader.leaves[leaf], now - before, drift, precisely=precisely)
-        return self._reader.combine(truths)
+            drift = self._drift(leaf, run.times[at])
+            if leaf in reader.changes:
+                truths[leaf] = change_holds(reader.leaves[leaf], now - before, drift, precisely=precisely)
+            elif truths[leaf] and not run.facts[0][leaf]:
+                truths[leaf] = drift.exceeded_by(now - before, precisely=precisely)
+        return reader.combine(truths)
 
     def truth_in_control(self, control: Trace, at: int = -1) -> bool | None:
         """A control's own changes are what is taken off, so none of them counts as true."""
-        truths = [None if fact is None else bool(fact) for fact in control.facts[at]]
-        for leaf in self._movements:
-            truths[leaf] = None if truths[leaf] is None else False
-        return self._reader.combine(truths)
+        facts = control.facts[at]
+        if facts != self._last_in_control[0]:
+            truths = self._truths(facts)
+            for leaf in self._reader.changes:
+                truths[leaf] = None if truths[leaf] is None else False
+            self._last_in_control = facts, self._reader.combine(truths)
+        return self._last_in_control[1]
 
     def extend(self, streak: Streak, run: Trace, at: int = -1) -> Streak:
         if not self.truth(run, at):
             return Streak(was_true=streak.was_true)
         began = run.times[at] if streak.began is None else streak.began
         lasted, reads = run.times[at] - began, streak.reads + 1
-        precise = streak.precise or not self._movements or bool(self.truth(run, at, precisely=True))
+        precise = streak.precise or not self.sees_drift or bool(self.truth(run, at, precisely=True))
         held = lasted >= self._hold_for - ROUNDING and reads >= self._reads
         return Streak(began, lasted, reads, precise, held, was_true=True)
 
@@ -76,3 +98,9 @@ class Judge:
         for at in range(len(run.times)):
             streak = self.extend(streak, run, at)
         return streak
+
+    def _truths(self, facts: list[Fact]) -> list[bool | None]:
+        return [None if fact is None else bool(fact) for fact in facts[: len(self._reader.leaves)]]
+
+    def _drift(self, leaf: int, elapsed: float) -> Drift:
+        return widest([self._measure(movement, elapsed) for movement in self._movements[leaf]])

@@ -7,6 +7,7 @@ from playproof.graphs.errors import PlayproofError
 from playproof.graphs.verify.trace import Trace
 
 FORMAT = 1
+_TRACES = ("start", "decoy", "run")
 
 StageName = Literal[
     "preflight",
@@ -35,8 +36,13 @@ class Attempt:
     receipt: dict[str, Any] | None = None
     saved: str | None = None
     """The state from which a paired control and the action both start."""
+    start: Trace | None = None
+    """The last look before that save, if a restore brings the game's clock back. Every run then counts from
+    it, so that one moment is the same moment in each, however late its first frame is read."""
     ready_at: float = 0
-    """The game time just after the last restore to it."""
+    """The game time when the control was over and the game ready for the action."""
+    session: str | None = None
+    """The session that sent it, for as long as that one also watched it."""
     late: bool = False
     """Its timeout has passed, and other things have happened since."""
 
@@ -45,13 +51,16 @@ class Attempt:
         never = self.receipt is not None and self.receipt["outcome"] in ("dropped", "refused")
         return self.input_id is not None and not never
 
+    def forget_run(self) -> None:
+        self.run = self.receipt = self.input_id = None
+
     def dump(self) -> dict[str, Any]:
-        traces = {"decoy": self.decoy and vars(self.decoy), "run": self.run and vars(self.run)}
+        traces = {key: (trace := getattr(self, key)) and vars(trace) for key in _TRACES}
         return vars(self) | traces | {"controls": [vars(control) for control in self.controls]}
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> Self:
-        traces: dict[str, Any] = {key: data[key] and Trace.load(data[key]) for key in ("decoy", "run")}
+        traces: dict[str, Any] = {key: data[key] and Trace.load(data[key]) for key in _TRACES}
         traces["controls"] = [Trace.load(control) for control in data["controls"]]
         return cls(**data | traces)
 
@@ -63,6 +72,8 @@ class Progress:
     id: str
     step: Any
     scale: float
+    twins: list[str] = field(default_factory=list)
+    """The ids that this step had in earlier tries of the same parent task."""
     format: int = FORMAT
     serial: int = 0
     """Rises with each entry in the journal, which thus shows when a checkpoint is behind."""

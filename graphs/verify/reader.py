@@ -1,7 +1,7 @@
 """Reading an expectation off one frame."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playproof.graphs.errors import PlayproofError
@@ -9,9 +9,10 @@ from playproof.graphs.expectations import Expectation
 from playproof.graphs.geometry import scaled
 from playproof.graphs.labels import misreads
 from playproof.graphs.observations import Capabilities, Observation, Request
+from playproof.graphs.plain import plain
 from playproof.graphs.port import GamePort
 from playproof.graphs.verify import listed
-from playproof.graphs.verify.comparisons import as_number, state_holds
+from playproof.graphs.verify.comparisons import as_number, number_or_none, state_holds
 
 READS_FOR_ABSENCE = 4
 """OCR misses text that is there, so one miss proves nothing."""
@@ -44,15 +45,21 @@ class Reader:
         self._names = [_name(leaf) for leaf in self.leaves]
         self._paths = tuple(dict.fromkeys(leaf.value for leaf in self.leaves if leaf.value))
         self.changes = [at for at, leaf in enumerate(self.leaves) if leaf.is_change]
+        self._states = [at for at, leaf in enumerate(self.leaves) if leaf.value and not leaf.is_change]
+        self.numbers = {at: at for at in self.changes} | {
+            at: slot for slot, at in enumerate(self._states, len(self.leaves))
+        }
+        """For each leaf about a value, which fact is its number. Those of states follow all the leaves."""
         self.by_pixels = "capture" in self._needs
+        self._request = Request(ui="ui" in self._needs, image=self.by_pixels, values=self._paths)
         self.absence_by_ocr = any(
             leaf.no_text and need == "capture" for leaf, need in zip(self.leaves, self._needs, strict=True)
         )
 
     def request(self, logs_after: int | None = None) -> Request:
-        return Request(
-            ui="ui" in self._needs, image=self.by_pixels, values=self._paths, logs_after=logs_after
-        )
+        if self._request.logs_after != logs_after:
+            self._request = replace(self._request, logs_after=logs_after)
+        return self._request
 
     def read(self, seen: Observation, earlier: list[Fact] | None) -> Reading:
         """`earlier` is the same run's last reading, since an event stays true. A run's first has none."""
@@ -67,6 +74,8 @@ class Reader:
                 fact, shown, reading.problem = None, None, str(error)
             reading.facts.append(fact)
             reading.shown[self._names[at]] = shown
+        for at in self._states:
+            reading.facts.append(number_or_none(reading.shown[self._names[at]]))
         return reading
 
     def combine(self, truths: list[bool | None]) -> bool | None:
@@ -82,12 +91,12 @@ class Reader:
         if leaf.scene is not None:
             if seen.scene is None:
                 raise PlayproofError("The game did not say which scene it is in.")
-            return seen.scene == leaf.scene, seen.scene
+            return seen.scene == leaf.scene, plain(seen.scene)
         if leaf.value is not None:
             if leaf.value not in seen.values:
                 why = seen.unreadable.get(leaf.value, "The game has no such value.")
                 raise PlayproofError(f"{leaf.value} could not be read. {why}")
-            value = seen.values[leaf.value]
+            value = plain(seen.values[leaf.value])
             return as_number(leaf.value, value) if leaf.is_change else state_holds(leaf, value), _brief(value)
         present = self._is_listed(leaf, seen) if need == "ui" else self._is_drawn(leaf, seen, reading)
         return present != (leaf.no_text is not None), present
@@ -105,12 +114,9 @@ class Reader:
             return bool(self._game.find_image(seen, leaf.image, region, leaf.threshold).candidates)
         found = self._game.find_text(seen, leaf.text or leaf.no_text or "", region)
         reading.labels += [each.text for each in found.candidates] + found.seen
-        if leaf.no_text and (
-            line := next((line for line in found.seen if misreads(leaf.no_text, line)), None)
-        ):
-            raise PlayproofError(
-                f"OCR read {line!r}, which may be {leaf.no_text!r}. Narrow it with `region`."
-            )
+        for line in found.seen:
+            if leaf.no_text and misreads(leaf.no_text, line):
+                raise PlayproofError(f"OCR read {line!r}, which may be {leaf.no_text!r}. Add a `region`.")
         return any(each.match == "exact" or not leaf.exact for each in found.candidates)
 
 

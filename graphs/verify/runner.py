@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from playproof.graphs.errors import PlayproofError
+from playproof.graphs.plain import plain
 from playproof.graphs.port import GamePort
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.context import Context
@@ -46,23 +47,35 @@ _BEFORE_SENDING = ("resolve", "baseline", "control", "act")
 
 def advance(game: GamePort, progress: Progress, stage: StageName) -> Progress:
     """Run a stage. The result's `next` names the one to run after it."""
+    context = Context(game, progress)
     with game.turn(progress.id) as disturbed:
-        if journaled := game.recall(progress.id, progress.serial):
-            # An earlier run got further than this checkpoint knows, and may have acted.
-            progress = Progress.load(journaled)
-            stage = progress.next
-            if stage == "verdict" or not disturbed:
-                return progress
-        context = Context(game, progress)
         try:
+            if journaled := _journaled(context):
+                # An earlier run got further than this checkpoint knows, and may have acted.
+                context, stage = Context(game, journaled), journaled.next
+                if stage == "verdict" or not disturbed:
+                    return journaled
             if stage != "preflight":
                 game.admit(progress.id, context.step)  # A resumed step must learn its secrets again.
-            progress.next = _run(context, stage, disturbed)
+            context.progress.next = _run(context, stage, disturbed)
         except Stop as stop:
             _stop(context, stage, stop)
         except PlayproofError as error:
             _stop(context, stage, unreadable(error))
-    return progress
+    return context.progress
+
+
+def _journaled(context: Context) -> Progress | None:
+    progress = context.progress
+    if (entry := context.game.recall(progress.id, progress.serial)) is None:
+        return None
+    journaled = Progress.load(entry)
+    if journaled.step != progress.step and not context.is_same_step(journaled.step):
+        raise Stop("invalid-args", "This id was already used for another step.", "Give each step its own id.")
+    if journaled.next == "verdict" and progress.serial == 0 and not journaled.report.get("replayed"):
+        message = f"Replayed from the journal, not run again: {journaled.report['message']}"
+        journaled.note(replayed=True, message=message)
+    return journaled
 
 
 def conclude(game: GamePort, progress: Progress) -> Verdict:
@@ -72,7 +85,7 @@ def conclude(game: GamePort, progress: Progress) -> Verdict:
         step=progress.step if isinstance(progress.step, dict) else {},
         attempts=progress.attempts,
         sent=progress.sent or attempt.may_have_arrived,
-        **progress.report,
+        **plain(progress.report),
     )
     saves = attempt.saved, progress.saved_after
     attempt.saved = progress.saved_after = None

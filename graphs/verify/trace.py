@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from playproof.graphs.plain import plain
 from playproof.graphs.verify.reader import READS_FOR_ABSENCE, Fact, Reader, Reading
 from playproof.graphs.verify.stop import Stop
 from playproof.graphs.verify.watcher import Frame
@@ -35,6 +36,9 @@ class Trace:
         lists: dict[str, Any] = {key: list(data[key]) for key in ("times", "facts", "errors")}
         return cls(**data | lists)
 
+    def copy(self) -> Self:
+        return self.load(vars(self))
+
     @property
     def span(self) -> float:
         return self.times[-1]
@@ -48,8 +52,8 @@ class Trace:
                 "Check the game's state before you repeat the step.",
             )
         reading = reader.read(frame.seen, self.facts[-1])
-        # A long wait must not grow the checkpoint. Changes keep every sample, to be set against a control's.
-        if not reader.changes and self.facts[-READS_FOR_ABSENCE:].count(reading.facts) == READS_FOR_ABSENCE:
+        # A long wait must not grow the checkpoint. Numbers keep every sample, to be set against a control's.
+        if not reader.numbers and self.facts[-READS_FOR_ABSENCE:].count(reading.facts) == READS_FOR_ABSENCE:
             self.times[-1] = elapsed
         else:
             self.times.append(elapsed)
@@ -61,7 +65,7 @@ class Trace:
     def _note_errors(self, frame: Frame) -> None:
         self.last_log = max(self.last_log, frame.seen.last_log)
         for entry in frame.seen.logs:
-            message, stack = entry.message[:_MAX_ERROR_TEXT], entry.stack[:_MAX_ERROR_TEXT]
+            message, stack = plain((entry.message[:_MAX_ERROR_TEXT], entry.stack[:_MAX_ERROR_TEXT]))
             if entry.level == "exception" and self.exception is None:
                 self.exception = message
             if entry.level in ("error", "exception") and len(self.errors) < _MAX_ERRORS:

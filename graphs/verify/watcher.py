@@ -70,18 +70,18 @@ class Watcher:
             raise Stop("stopped-at-breakpoint", message, "Let it continue, then check its state.")
         if not self._needs_running_game and seen.state != "stalled":
             # An editor's game clock stands still or starts over when play mode changes.
-            return Frame(replace(seen, frame=None), time.monotonic())
+            return Frame(replace(seen, frame=None, time=None), time.monotonic())
         if seen.state == "stopped":
             raise Stop("not-playing", f"The game is not running. {seen.reason}".strip(), "Start the game.")
-        assert seen.time is not None
-        if seen.state == "stalled" or (previous and not _follows(seen, seen.time, previous)):
+        now = time.monotonic() if seen.time is None else float(seen.time)
+        if seen.state == "stalled" or (previous and not _follows(seen, now, previous)):
             why = seen.reason or "Its frames do not advance: it is paused, frozen or still loading."
             return Stop(
                 "not-playing",
                 f"The game stood still for {self._patience:g} s. {why}",
                 "Unpause the game, or raise `timeout` if it was loading.",
             )
-        return Frame(seen, seen.time)
+        return Frame(seen, now)
 
 
 def interval(frame: Frame, request: Request) -> float:

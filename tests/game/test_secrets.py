@@ -60,6 +60,12 @@ def test_it_is_revealed_inside_a_sequence_and_masked_in_an_adapters_error():
     assert verdict.receipt.detail.endswith("cannot type <secret HERO>")
 
 
+def test_one_that_the_game_keeps_as_a_number_is_masked(monkeypatch):
+    monkeypatch.setenv("PIN", "4815")
+    with connect(Toy(values=lambda _: {"pin": 4815}), secrets=["PIN"]) as game:
+        assert game.probe(["pin"]).values == {"pin": "<secret PIN>"}
+
+
 def test_a_misreading_of_it_is_masked_too():
     secrets = Secrets()
     secrets.learn("HERO")

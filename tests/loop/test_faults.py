@@ -233,7 +233,10 @@ def test_exception_fails_a_step_that_expects_nothing(rig):
 @both_controls
 def test_passive_income_is_taken_off_a_price(rig, control):
     shop = rig("passive_income", scene="Shop")
-    assert shop.verify(BUY, control=control).status == "verified"
+    verdict = shop.verify(BUY, control=control)
+    least, most = verdict.drift["player.gold"]
+    assert verdict.verified
+    assert 0 < least <= verdict.after["player.gold"] - verdict.before["player.gold"] + 50 <= most
     assert shop.causes("player.gold") == {"income", "input"}
 
 
@@ -251,6 +254,19 @@ def test_passive_income_is_not_a_dead_buttons_doing(rig, control):
     shop = rig("passive_income", "dead_button", scene="Shop")
     assert shop.verify(MORE_GOLD, control=control).status == "control-failed"
     assert shop.causes("player.gold") == {"income"}
+
+
+@both_controls
+def test_passive_income_does_not_carry_a_dead_button_over_a_threshold(rig, control):
+    shop = rig("passive_income", "dead_button", scene="Shop")
+    verdict = shop.verify(BUY, control=control, expect={"value": "player.gold", "above": 108})
+    assert (verdict.status, shop.causes("player.gold")) == ("control-failed", {"income"})
+
+
+@both_controls
+def test_passive_income_does_not_hide_a_real_drop_below_a_threshold(rig, control):
+    shop = rig("passive_income", scene="Shop")
+    assert shop.verify(BUY, control=control, expect={"value": "player.gold", "below": 70}).verified
 
 
 def test_passive_income_that_starts_after_the_first_control(rig):

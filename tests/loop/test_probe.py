@@ -1,12 +1,13 @@
 """Reading the game: what counts as true, as false, and as unreadable."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 
 from playproof.agent_tools import connect
-from playproof.agent_tools.adapters import LogEntry
+from playproof.agent_tools.adapters import LogEntry, Receipt
 from playproof.agent_tools.core.eyes import Eyes
 from playproof.graphs.sightings import Candidate, Located
 from support.http_game import TARGET, serve_http_game
@@ -40,6 +41,40 @@ def becoming(before, after):
 )
 def test_comparisons(verify_on, before, after, comparison, status):
     assert verify_on(becoming(before, after), GO, expect={"value": "v", **comparison}).status == status
+
+
+def test_values_are_copied_into_plain_data(verify_on):
+    bag = []
+    toy = Toy(
+        values=lambda toy: {"bag": bag.__iadd__(["x"] * bool(toy.sent and not bag)), "n": np.int64(len(bag))}
+    )
+    verdict = verify_on(toy, GO, expect=[{"value": "bag", "contains": "x"}, {"value": "n", "changes_by": 1}])
+    assert (verdict.status, verdict.before, verdict.after) == (
+        "verified",
+        {"bag": [], "n": 0},
+        {"bag": ["x"], "n": 1},
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "words"),
+    [
+        (Receipt("delivered", "\ud800", result=b"\xff"), "verified", "came true"),
+        (Receipt("ok"), "inconclusive", "not a Receipt with a known outcome"),
+        (True, "inconclusive", "The adapter answered True"),
+    ],
+)
+def test_an_odd_answer_from_send_still_gives_a_verdict(verify_on, answer, status, words):
+    verdict = verify_on(Toy(receipt=answer, scene=scene_after_input), GO_AND_SEE)
+    assert verdict.status == status
+    assert words in verdict.model_dump_json()
+
+
+def test_an_adapter_that_refuses_all_input_says_so_at_once():
+    with connect(toy := Toy({"refuses_input": "Set allow_input."}, scene=scene_after_input)) as game:
+        verdict = game.verify(GO_AND_SEE)
+        assert (verdict.status, verdict.advice, toy.frame) == ("action-failed", "Set allow_input.", 0)
+        assert game.status().reason == "Set allow_input."
 
 
 def test_an_unknown_value_is_unreadable_and_nothing_is_sent(rig):
@@ -139,7 +174,9 @@ def test_what_comes_true_between_the_control_and_the_action_is_the_controls(rig)
     period=st.integers(1, 29),
     start=st.integers(0, 30),
     shape=st.sampled_from(["ticks", "steady", "falling"]),
-    comparison=st.sampled_from([{"increases": True}, {"changes_by": 1}, {"changes_by": 3, "within": 1}]),
+    comparison=st.sampled_from(
+        [{"increases": True}, {"changes_by": 1}, {"changes_by": 3, "within": 1}, {"above": 4}, {"above": 40}]
+    ),
 )
 def test_a_number_that_was_seen_to_move_by_itself_never_passes_for_the_actions_doing(
     period, start, shape, comparison
@@ -222,6 +259,7 @@ class TestByOcr:
     ("step", "status", "words"),
     [
         ({"key": "W"}, "invalid-args", "cannot send `key`. Use one of: click."),
+        ({"click": {"at": [1, 1]}}, "invalid-args", "gives no screen size"),
         ({"click": {"image": "a.png"}}, "invalid-args", "cannot capture the screen"),
         ({"click": "Dig", "expect": {"log": "x"}}, "probe-failed", "cannot read the game's log"),
         ({"click": "Dig", "expect": {"hit": "A.cs:1"}}, "probe-failed", "has no debugger"),

@@ -16,9 +16,11 @@ from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, StateGraph
+from langgraph.types import RetryPolicy
 
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters.sandbox import Sandbox
+from playproof.graphs import Step
 from support.rigged import BUY, OPEN_SHOP
 
 THREAD = {"configurable": {"thread_id": "thread"}}
@@ -104,7 +106,7 @@ def test_killed_inside_act(build, control, after, attempts):
     sandbox = Mortal("send", after=after, scene="Shop")
     verdict = run_and_resume(sandbox, BUY | {"control": control}, build)
     assert sandbox.calls_left <= 0
-    assert (verdict["status"], verdict["attempts"]) == ("verified", attempts)
+    assert (verdict["status"], verdict["attempts"]) == ("observed" if after else "verified", attempts)
     assert len(sandbox.world.ledger.deliveries("click")) == 1
 
 
@@ -119,7 +121,7 @@ def test_killed_inside_act_without_receipts_is_inconclusive(after):
 def test_the_journal_covers_checkpoints_that_were_lost():
     sandbox = Mortal("send", after=True, scene="Shop")
     verdict = run_and_resume(sandbox, BUY, as_subgraph, lose=lose_subgraph_checkpoints)
-    assert (verdict["status"], len(sandbox.world.ledger.deliveries("click"))) == ("verified", 1)
+    assert (verdict["status"], len(sandbox.world.ledger.deliveries("click"))) == ("observed", 1)
 
 
 def test_killed_in_a_longer_control_returns_to_after_the_action():
@@ -203,10 +205,62 @@ def test_a_subgraph_that_keeps_its_own_state_runs_each_step(rig):
     assert shop.value("player.gold") == 0
 
 
+@pytest.mark.parametrize("checkpointer", [InMemorySaver, lambda: None])
+def test_a_parents_retry_policy_does_not_send_again(rig, monkeypatch, checkpointer):
+    shop, failures = rig(scene="Shop"), [ConnectionError()]
+
+    def fail_once(*_):
+        if failures and shop.inputs():
+            raise failures.pop()
+
+    monkeypatch.setattr("playproof.graphs.verify.context.Context.clear_view", fail_once)
+    retry = RetryPolicy(initial_interval=0, jitter=False)
+    parent = (
+        StateGraph(Plan).add_node("verify", shop.game.graph(), retry_policy=retry).add_edge(START, "verify")
+    )
+    verdict = parent.compile(checkpointer()).invoke({"step": BUY}, THREAD)["verdict"]
+    assert (verdict["status"], verdict["sent"], shop.inputs()) == ("inconclusive", True, ["click"])
+
+
+def test_a_node_may_run_the_same_step_twice(rig):
+    shop = rig(scene="Shop")
+    loop = shop.game.graph()
+    parent = StateGraph(Plan).add_node("buy", lambda state: loop.invoke(state) and loop.invoke(state))
+    parent.add_edge(START, "buy").compile(InMemorySaver()).invoke({"step": BUY}, THREAD)
+    assert shop.value("player.gold") == 0
+
+
+def test_play_during_an_interrupt_is_not_rewound(rig):
+    menu = rig("passive_income")
+    graph = menu.game.graph(InMemorySaver())
+    graph.invoke({"step": OPEN_SHOP}, THREAD, interrupt_before=["control"])
+    menu.sandbox.wait(10)
+    assert graph.invoke(None, THREAD)["verdict"]["status"] == "verified"
+    assert menu.value("player.gold") >= 200
+
+
+def test_an_idle_control_that_has_gone_stale_is_run_again(rig):
+    shop = rig("dead_button", scene="Shop")
+    graph = shop.game.graph(InMemorySaver())
+    step = {"click": "Buy", "expect": {"value": "player.gold", "increases": True}, "control": "idle"}
+    graph.invoke({"step": step}, THREAD, interrupt_before=["act"])
+    shop.sandbox.inject("passive_income")
+    shop.sandbox.wait(10)
+    assert graph.invoke(None, THREAD)["verdict"]["status"] == "control-failed"
+
+
 def test_an_id_repeats_its_verdict_and_not_its_action(rig):
     shop = rig(scene="Shop")
     first, again = (shop.game.verify(BUY, id="order 1") for _ in range(2))
-    assert (first.status, again, shop.inputs()) == ("verified", first, ["click"])
+    assert (first.replayed, again.replayed, again.status, again.after) == (
+        False,
+        True,
+        "verified",
+        first.after,
+    )
+    assert shop.game.verify(Step(**BUY), id="order 1").message == again.message != first.message
+    assert shop.game.verify(BUY | {"timeout": 9}, id="order 1").status == "invalid-args"
+    assert shop.inputs() == ["click"]
     assert shop.game.verify(BUY, id="order 2").verified
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from playproof.graphs import Step
-from support.rigged import OPEN_SHOP
+from support.rigged import BUY, OPEN_SHOP
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,10 @@ from support.rigged import OPEN_SHOP
         ),
         ({"click": "Shop", "expect": None}, "`expect` is empty"),
         ({"click": "Shop", "expect": {}}, "give exactly one of scene, text"),
-        ({"click": "Shop", "expect": "Sword"}, "expect: should be a mapping"),
+        (
+            {"click": "Shop", "expect": "Sword"},
+            "expect: should say what kind of thing to expect, as in {text: …}",
+        ),
         ({"click": "Shop", "expect": {"all": []}}, "at least 1 item"),
         ({"click": "Shop", "expect": {"scene": "A", "text": "B"}}, "list them under `all` or `any`"),
         ({"click": "Shop", "expect": {"value": "score"}}, "`value` needs one of"),
@@ -44,6 +47,8 @@ from support.rigged import OPEN_SHOP
         ({"click": "Shop", "if": {"log": "x"}}, "`if` looks at the game once"),
         (OPEN_SHOP | {"decoy": {"key": "F9"}, "control": "none"}, "`decoy` is a control"),
         (OPEN_SHOP | {"decoy": {"wait": 1}}, "`decoy` needs an input"),
+        ({"key": "W", "hold": 1}, "It belongs inside `key`"),
+        ({"click": {"at": [1]}}, "click.at.1: is missing"),
         ({"key": "Entr"}, "Did you mean 'enter'?"),
         ({"type": {"secret": "NO_SUCH_SECRET"}}, "The secret NO_SUCH_SECRET is not set"),
         ({"command": "give_gld"}, "Did you mean 'give_gold'?"),
@@ -172,6 +177,13 @@ def test_a_repeatable_step_is_tried_as_often_as_it_allows(rig):
     menu = rig("dead_button")
     verdict = menu.verify(OPEN_SHOP, repeatable=True, attempts=2)
     assert (verdict.status, verdict.attempts, menu.inputs()) == ("assertion-failed", 2, ["click", "click"])
+
+
+def test_a_repeatable_step_that_had_the_wrong_effect_is_not_repeated(rig):
+    shop = rig(scene="Shop")
+    verdict = shop.verify(BUY, expect={"value": "player.gold", "changes_by": -30}, repeatable=True)
+    assert verdict.message.endswith("player.gold went from 100 to 50.")
+    assert shop.inputs() == ["click"]
 
 
 def test_want_passes_on_exactly_its_status(rig):

@@ -3,22 +3,23 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from playproof.agent_tools.adapters.base import Adapter, Trap
 from playproof.agent_tools.adapters.window.desktop import Desktop, RefusedError, Window
-from playproof.agent_tools.adapters.window.hands import Hands, give_focus
+from playproof.agent_tools.adapters.window.hands import INPUTS, Hands, give_focus
 from playproof.agent_tools.adapters.window.liveness import is_suspended
 from playproof.agent_tools.adapters.window.view import View
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.inputs import Input, Receipt
-from playproof.graphs.observations import Observation, Request, RunState
+from playproof.graphs.observations import Capabilities, Observation, Request, RunState
 
 _CAPTURE_ATTEMPTS = 3
 _UNFOCUSED = Trap("unfocused", "The game's window lacks the focus; many games then pause or ignore input.")
 _NO_OPT_IN = (
-    "a person may be using this display, and input would move their pointer and press their keys; "
-    "to allow that, set `allow_input=True` or PLAYPROOF_ALLOW_INPUT=1"
+    "A person may be using this display, and input would move their pointer and press their keys. "
+    "To allow that, set `allow_input=True` or PLAYPROOF_ALLOW_INPUT=1."
 )
 
 
@@ -29,8 +30,11 @@ class NotPlayingError(RefusedError):
 
 
 class DesktopAdapter(Adapter):
+    capabilities = Capabilities(inputs=INPUTS, capture=True)
+
     def __init__(self, *, allow_input: bool) -> None:
         self._allow_input = allow_input
+        self.capabilities = replace(self.capabilities, refuses_input="" if allow_input else _NO_OPT_IN)
         self._desktop: Desktop | None = None
         self._window: Window | None = None
         """As last seen."""

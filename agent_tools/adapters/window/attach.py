@@ -5,18 +5,14 @@ from typing import Any
 
 from playproof.agent_tools.adapters.window.adapter import DesktopAdapter, NotPlayingError
 from playproof.agent_tools.adapters.window.desktop import Window
-from playproof.agent_tools.adapters.window.hands import INPUTS
 from playproof.agent_tools.adapters.window.liveness import has_ended
 from playproof.agent_tools.adapters.window.platforms import open_desktop, require_desktop_extra
 from playproof.agent_tools.adapters.window.view import listing, titled
 from playproof.graphs.errors import PlayproofError
-from playproof.graphs.observations import Capabilities
 
 
 class WindowAdapter(DesktopAdapter):
     """Follows the one window whose title is, or else contains, `title`. Closing leaves the game running."""
-
-    capabilities = Capabilities(inputs=INPUTS, capture=True)
 
     def __init__(self, title: str, *, allow_input: bool = False, display: str | None = None) -> None:
         super().__init__(allow_input=allow_input)

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,13 @@ from playproof.agent_tools.adapters.window import environment
 from playproof.agent_tools.adapters.window.adapter import DesktopAdapter, NotPlayingError
 from playproof.agent_tools.adapters.window.command import parse_command
 from playproof.agent_tools.adapters.window.desktop import Desktop, Window
-from playproof.agent_tools.adapters.window.hands import INPUTS
 from playproof.agent_tools.adapters.window.liveness import descendants
 from playproof.agent_tools.adapters.window.output import Output
 from playproof.agent_tools.adapters.window.platforms import USES_X11, open_desktop, require_desktop_extra
 from playproof.agent_tools.adapters.window.process import GameProcess, Plan
 from playproof.agent_tools.adapters.window.view import listing, titled
 from playproof.graphs.errors import PlayproofError
-from playproof.graphs.observations import Capabilities, Observation, Request
+from playproof.graphs.observations import Observation, Request
 
 _POLL_SECONDS = 0.1
 _LONGEST_SIDE = 8192
@@ -61,7 +61,7 @@ class LaunchAdapter(DesktopAdapter):
         self._startup_timeout = startup_timeout
         self._title = title
         throwaway_home = USES_X11 and not environment.names_a_home(env)
-        self.capabilities = Capabilities(inputs=INPUTS, capture=True, logs=True, restart=throwaway_home)
+        self.capabilities = replace(self.capabilities, logs=True, restart=throwaway_home)
         self._start()
 
     def observe(self, request: Request) -> Observation:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 
 from playproof.graphs.actions import Target
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import scaled
 from playproof.graphs.inputs import Aim, Input
+from playproof.graphs.plain import plain
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import ROUNDING
 from playproof.graphs.verify.progress import StageName
@@ -19,8 +19,8 @@ from playproof.graphs.verify.trace import Trace
 from playproof.graphs.verify.watcher import Frame
 
 _MAX_RESTARTS = 3
-_STALE_AFTER = 1.0
-"""Seconds after which a restored game is no longer in the state that its control started from."""
+_STALE_AFTER = 2.0
+"""Seconds after which a control no longer speaks for the game."""
 
 
 def act(context: Context) -> StageName:
@@ -42,9 +42,9 @@ def act(context: Context) -> StageName:
     if aims:
         progress.note(via=aims[0].via, point=aims[0].point and scaled(aims[0].point, 1 / progress.scale))
     progress.attempts += 1
-    attempt.input_id = f"{progress.id}.{progress.serial}"
+    attempt.input_id, attempt.session = f"{progress.id}.{progress.serial}", context.game.session
     _journal(context)
-    attempt.receipt = asdict(context.game.send(Input(attempt.input_id, action, aims)))
+    attempt.receipt = plain(context.game.send(Input(attempt.input_id, action, aims)))
     with suppress(PlayproofError):  # The id is journaled, which is what keeps it from being sent again.
         context.commit("probe")
     return "probe"
@@ -94,7 +94,10 @@ def _aim_again(context: Context, targets: Sequence[Target]) -> tuple[Frame, tupl
     """The last frame before acting, and the aims on it; None if the game is no longer as it was found."""
     request = context.reader.request(_logs_after(context))
     frame = context.look_for(targets, request)
-    if context.progress.mode == "exact" and not 0 <= frame.time - context.attempt.ready_at <= _STALE_AFTER:
+    if (
+        context.progress.mode in ("idle", "exact")
+        and not 0 <= frame.time - context.attempt.ready_at <= _STALE_AFTER
+    ):
         return frame, None
     for reads_left in reversed(range(READS_FOR_ABSENCE)):
         try:
@@ -105,29 +108,27 @@ def _aim_again(context: Context, targets: Sequence[Target]) -> tuple[Frame, tupl
                 break
             frame = context.look_for(targets, request, frame)
         else:
-            return frame, aims if all(
-                map(context.aimer.stands_still, aims, context.progress.points)
-            ) else None
+            unmoved = all(map(context.aimer.stands_still, aims, context.progress.points))
+            return frame, aims if unmoved else None
     return frame, None
 
 
 def _last_baseline(context: Context, frame: Frame) -> Trace:
     """Start the action's run from this frame, on which the expectation must still be false."""
     attempt, mode = context.attempt, context.progress.mode
-    run, _ = context.start_trace(frame)
-    context.progress.note(before=run.first)
+    run, _ = context.start_run(frame)
+    context.progress.note(before=run.last)
     if mode == "idle":
-        tail = Trace.load(vars(attempt.controls[0]))
+        tail = attempt.controls[0].copy()
         tail.record(frame, context.reader)
         if context.judge().truth_in_control(tail):
             attempt.controls = [tail]
             context.progress.note(control=tail.last)
             require_false(context, until=float("inf"))
-    if require_readable(context, run, context.judge().truth(run)):
+    if require_readable(context, run, context.judge(attempt.controls).truth(run)):
         raise already_true(context)
-    if mode == "exact":
-        # Both runs count from the restored state, so that one moment is the same moment in each.
-        run.origin, run.facts[0] = attempt.ready_at, attempt.controls[0].facts[0]
+    if mode == "exact" and attempt.start is None:
+        run.origin = attempt.ready_at  # With no clock of the game's, each run counts from its restore.
     return run
 
 

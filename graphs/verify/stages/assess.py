@@ -5,7 +5,8 @@ import math
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import ROUNDING, Streak
 from playproof.graphs.verify.progress import StageName
-from playproof.graphs.verify.stages.control import MARGIN, ROUNDS, require_false
+from playproof.graphs.verify.runs import MARGIN, ROUNDS
+from playproof.graphs.verify.stages.control import require_false
 from playproof.graphs.verify.stop import Stop
 from playproof.graphs.verify.trace import Trace
 
@@ -24,7 +25,9 @@ def assess(context: Context) -> StageName:
     if _outlasted_its_control(context, run):
         return "longer_control"
 
-    streak = context.judge(attempt.controls).streak(run)
+    judge = context.judge(attempt.controls)
+    streak = judge.streak(run)
+    context.progress.note(drift=judge.drifts(run))
     if context.paired and streak.held and not attempt.late:
         require_false(context, until=run.span + MARGIN)
     if not streak.held and _may_repeat(context, run):
@@ -41,8 +44,8 @@ def assess(context: Context) -> StageName:
 
 def _require_clean_delivery(context: Context, run: Trace) -> None:
     receipt, action = context.attempt.receipt or {}, context.step.action
-    outcome, detail = receipt.get("outcome"), receipt.get("detail", "").rstrip(".")
-    because = f": {detail}." if detail else "."
+    outcome, detail = receipt.get("outcome"), receipt.get("detail", "")
+    because = f": {detail}" + "." * detail[-1].isalnum() if detail else "."
     if outcome == "dropped":
         message = f"The input ({action}) did not arrive in {context.progress.attempts} attempts{because}"
         raise Stop("action-failed", message, "Check that the game takes input, then repeat the step.")
@@ -70,7 +73,8 @@ def _unchecked(context: Context, outcome: object) -> Stop:
 
 
 def _unknown_delivery(context: Context, finding: str) -> Stop:
-    message = f"{finding}, but it is unknown whether the input ({context.step.action}) arrived."
+    why = (context.attempt.receipt or {}).get("detail", "")
+    message = f"{finding}, but it is unknown whether the input ({context.step.action}) arrived. {why}".strip()
     return Stop("inconclusive", message, _CHECK_FIRST)
 
 
@@ -88,7 +92,8 @@ def _may_repeat(context: Context, run: Trace) -> bool:
     progress, step = context.progress, context.step
     if not (step.repeatable and step.input) or context.attempt.late or progress.rounds:
         return False
-    return progress.attempts < step.attempts and context.judge().truth(run) is False
+    # An attempt that changed what is read did have an effect, and a repeat would bury the evidence of it.
+    return progress.attempts < step.attempts and run.first == run.last and context.judge().truth(run) is False
 
 
 def _retry(context: Context) -> StageName:
@@ -98,7 +103,7 @@ def _retry(context: Context) -> StageName:
     progress.saved_after = None
     if progress.rounds:
         # Later rounds keep the saved state and the controls of the first.
-        context.attempt.run = context.attempt.receipt = context.attempt.input_id = None
+        context.attempt.forget_run()
     else:
         context.new_attempt()
     return "resolve"
@@ -184,12 +189,17 @@ def _doubt(context: Context, streak: Streak, took: float) -> tuple[str, str] | N
             "no control ran",
             f"Remove `control: none`; `control_for: {max(enough, 0.5):g}` would cover it.",
         )
+    if context.attempt.session is None:
+        return (
+            "the step was resumed after it had acted, and nobody watched in between",
+            "Go on to the next step.",
+        )
     if context.attempt.late:
         return "only after the timeout", f"Set `timeout: {enough:g}` and `control_for: {enough:g}`."
     if watched < (run.span + MARGIN if context.progress.mode == "exact" else took) - ROUNDING:
         reason = f"the control watched for only {watched:.2f} s, so a timer could have done it"
         return reason, f"`control_for: {enough:g}` would settle it."
     if not streak.precise:
-        reason = "the value also moves by itself, which blurs the amount"
-        return reason, "Allow for that with `within`, or use a paired control."
+        reason = "the value also moves by itself, which blurs the change"
+        return reason, "Use a paired control or a longer `control_for`, or give `changes_by` a `within`."
     return None

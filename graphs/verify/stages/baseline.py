@@ -9,7 +9,7 @@ from playproof.graphs.verify.trace import Trace
 def baseline(context: Context) -> StageName:
     step, attempt = context.step, context.attempt
     context.clear_view(context.reader)
-    trace, frame = context.start_trace()
+    trace, frame = context.start_run()
     context.progress.note(before=trace.first)
     context.keep_frame("before", frame)
     if step.action is None:
@@ -17,12 +17,7 @@ def baseline(context: Context) -> StageName:
         return "probe"
     if require_readable(context, trace, context.judge().truth(trace)):
         raise already_true(context)
-    if context.progress.mode == "none" or attempt.controls:
-        return "act"
-    if context.paired:
-        attempt.saved = context.save()
-        context.commit("control")
-    return "control"
+    return "act" if context.progress.mode == "none" or attempt.controls else "control"
 
 
 def require_readable(context: Context, trace: Trace, truth: bool | None) -> bool:

@@ -9,7 +9,7 @@ from playproof.graphs.observations import Capabilities, Request
 from playproof.graphs.schema import explain
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import Judge, Streak
-from playproof.graphs.verify.progress import Mode, StageName
+from playproof.graphs.verify.progress import Mode, Progress, StageName
 from playproof.graphs.verify.reader import Reader, capability_for
 from playproof.graphs.verify.stop import Stop
 from playproof.graphs.verify.trace import Trace
@@ -30,6 +30,7 @@ def preflight(context: Context) -> StageName:
         raise Stop("invalid-args", f"The step is not valid: {explain(error)}", "Correct the step.") from error
     except PlayproofError as error:
         raise Stop("invalid-args", str(error), "Correct the step.") from error
+    _check_twins(context)
     capabilities = context.game.capabilities
     for action in filter(None, (step.input, step.decoy_for(paired=False))):
         _check_action(action, capabilities)
@@ -45,7 +46,22 @@ def preflight(context: Context) -> StageName:
     return "resolve"
 
 
+def _check_twins(context: Context) -> None:
+    twins, context.progress.twins = context.progress.twins, []
+    for twin in twins:
+        entry = context.game.recall(twin, 0)
+        if entry and entry["next"] != "verdict" and Progress.load(entry).attempt.may_have_arrived:
+            context.progress.sent = True
+            raise Stop(
+                "inconclusive",
+                "An earlier try of this step was cut short after it had acted, so it is not sent again.",
+                "Check the game's state before you repeat the step.",
+            )
+
+
 def _check_action(action: Action, capabilities: Capabilities) -> None:
+    if capabilities.refuses_input:
+        raise Stop("action-failed", f"The input ({action}) was refused.", capabilities.refuses_input)
     for part in [action, *action.parts] if isinstance(action, Sequence) else [action]:
         if part.kind not in capabilities.inputs and part.kind != "wait":
             offered = ", ".join(sorted(capabilities.inputs))

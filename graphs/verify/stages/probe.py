@@ -1,8 +1,8 @@
 """Poll fresh frames until the expectation has come true and held, or the time is up."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
+from playproof.graphs.plain import plain
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import ROUNDING, Judge, Streak
 from playproof.graphs.verify.progress import StageName
@@ -16,7 +16,9 @@ def probe(context: Context) -> StageName:
     assert run is not None
     if attempt.input_id and attempt.receipt is None:
         # The process died while sending. Ask, and never send again.
-        attempt.receipt = asdict(context.game.receipt(attempt.input_id))
+        attempt.receipt = plain(context.game.receipt(attempt.input_id))
+    if attempt.session != context.game.session:
+        attempt.session = None
     progress.note(receipt=attempt.receipt)
     if step.input and not attempt.may_have_arrived:
         return "assert"

@@ -1,0 +1,46 @@
+"""Turning what an adapter or a caller hands over into data that can be checkpointed and shown."""
+
+from collections.abc import Mapping, Set
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any
+
+from pydantic import BaseModel
+
+_DEEPEST = 32
+
+
+def plain(value: Any, depth: int = _DEEPEST) -> Any:
+    """A deep copy in JSON's types. What has no such form becomes its `repr`."""
+    if value is None or type(value) in (bool, int, float):
+        return value
+    value = _unwrapped(value)
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+    if isinstance(value, Real):
+        return (
+            value if isinstance(value, bool) else int(value) if isinstance(value, Integral) else float(value)
+        )
+    if isinstance(value, Mapping | list | tuple | Set) and depth == 0:
+        return "…"
+    if isinstance(value, Mapping):
+        return {plain(str(key)): plain(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | Set):
+        return [plain(item, depth - 1) for item in value]
+    return None if value is None else plain(repr(value))
+
+
+def _unwrapped(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, str | dict | list):
+        return value
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_unset=True)
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, PathLike):
+        return str(value)
+    return value.tolist() if hasattr(value, "tolist") else value  # NumPy's arrays and scalars.
