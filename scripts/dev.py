@@ -2,7 +2,7 @@
 
 demo [ARGS]    run the shipped suite on the sandbox game
 test [ARGS]    run the linters, the type checker and pytest with ARGS
-bench [ARGS]   measure the verify loop
+bench [NAME]   run the benchmarks in tests/benchmarks, or those named
 """
 
 # Keep to syntax that Python 3.6 can parse, so that old versions get as far as the version check.
@@ -43,7 +43,9 @@ def main() -> int:
     if options.command == "demo":
         return run(program("playproof"), "demo", *arguments)
     if options.command == "bench":
-        return run(program("python"), "tests/benchmarks/loop.py", *arguments)
+        folder = ROOT / "tests" / "benchmarks"
+        scripts = [folder / f"{name}.py" for name in arguments] or sorted(folder.glob("*.py"))
+        return max(run(program("python"), str(each)) for each in scripts)
     return test(arguments)
 
 

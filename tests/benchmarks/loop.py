@@ -58,16 +58,16 @@ CASES = [
 
 
 def loop_times(scene, make_step, control):
-    sandbox, times = Timed(scene=scene), []
+    sandbox = Timed(scene=scene)
     sandbox.give_gold(50 * (STEPS + WARM_UP))
     with connect(sandbox, journal=False, keep_frames=False) as game:
         for number in range(STEPS + WARM_UP):
             step, sandbox.in_game = make_step(number) | {"control": control}, 0.0
             began = time.perf_counter()
             verdict = game.verify(step)
-            times.append(time.perf_counter() - began - sandbox.in_game)
+            took = time.perf_counter() - began - sandbox.in_game
             assert verdict.verified, verdict
-    return times[WARM_UP:]
+            yield took
 
 
 def empty_graph_times():
@@ -78,7 +78,14 @@ def empty_graph_times():
 
     graph = StateGraph(State).add_sequence([(str(at), lambda state: state) for at in range(USUAL_STAGES)])
     compiled = graph.add_edge(START, "0").compile()
-    return [timed(lambda: compiled.invoke({"number": 0})) for _ in range(STEPS + WARM_UP)][WARM_UP:]
+    for _ in range(STEPS + WARM_UP):
+        yield timed(lambda: compiled.invoke({"number": 0}))
+
+
+def in_turns(*series):
+    """Milliseconds for each series. They take turns, so that a busy moment falls on all alike."""
+    rounds = list(zip(*series, strict=True))[WARM_UP:]
+    return [[seconds * 1000 for seconds in times] for times in zip(*rounds, strict=True)]
 
 
 def start_time(*command):
@@ -95,16 +102,16 @@ def timed(work):
 
 
 def main():
-    floor = statistics.median(empty_graph_times()) * 1000
+    cases = [(*case, control) for case in CASES for control in ("idle", "paired")]
+    empty, *measured = in_turns(empty_graph_times(), *(loop_times(*case[1:]) for case in cases))
+    floor = statistics.median(empty)
     print(f"{USUAL_STAGES} empty LangGraph nodes: {floor:.1f} ms\n")
     print(f"{'step':16}{'control':9}{'median ms':>10}{'p95 ms':>8}{'× empty':>9}")
     missed = False
-    for name, scene, make_step in CASES:
-        for control in ("idle", "paired"):
-            times = [seconds * 1000 for seconds in loop_times(scene, make_step, control)]
-            median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-            missed |= median > LOOP_TARGET_MS
-            print(f"{name:16}{control:9}{median:10.1f}{p95:8.1f}{median / floor:9.1f}")
+    for (name, *_, control), times in zip(cases, measured, strict=True):
+        median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        missed |= median > LOOP_TARGET_MS
+        print(f"{name:16}{control:9}{median:10.1f}{p95:8.1f}{median / floor:9.1f}")
 
     bare = start_time(sys.executable, "-c", "pass")
     took = start_time(shutil.which("playproof", path=Path(sys.executable).parent), "--help")
