@@ -1,0 +1,128 @@
+"""Compiles the package as Unity would. From a shell: python -m unity.rig.build [player | CONFIGURATION ...]"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatch
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from unity.rig import toolchain
+from unity.rig.asmdef import definitions
+from unity.rig.configurations import CONFIGURATIONS, FULL, Configuration
+
+RIG = Path(__file__).resolve().parent
+PACKAGE = RIG.parents[2] / "unity-package"
+
+CLASS_LIBRARY = ["mscorlib", "netstandard", "System", "System.Core"]
+# Unity, too, silences the warnings about fields that only serialisation or reflection touches.
+OPTIONS = [
+    "-nostdlib",
+    "-langversion:9",
+    "-debug:portable",
+    "-optimize",
+    "-warnaserror",
+    "-nowarn:169,649,1701,1702",
+]
+
+
+class CompileError(Exception):
+    pass
+
+
+def build_package(
+    configuration: Configuration = FULL, extra: Iterable[Path] = (), package: Path = PACKAGE
+) -> dict[str, Path]:
+    """Each assembly that the configuration includes, by name. All of them also reference `extra`."""
+    wanted = {
+        each.name: each
+        for each in definitions(package)
+        if each.is_compiled(configuration) and each.sources() and not is_skipped(each.name)
+    }
+    implicit = [*configuration.engine_assemblies(toolchain.managed()), *extra]
+    built = configuration.package_assemblies(toolchain.managed())
+    for name in TopologicalSorter({name: each.references for name, each in wanted.items()}).static_order():
+        if definition := wanted.get(name):
+            built[name] = compile_assembly(
+                name,
+                definition.sources(),
+                [*implicit, *(built[other] for other in definition.references if other in built)],
+                definition.defines(configuration),
+                unsafe=definition.fields.get("allowUnsafeCode", False),
+            )
+    return {name: built[name] for name in wanted}
+
+
+def build_player(configuration: Configuration = FULL) -> list[Path]:
+    """The engine's executable, then every assembly that it loads: Unity's packages, ours and the game."""
+    unity_packages = configuration.package_assemblies(toolchain.managed()).values()
+    ours = build_package(configuration).values()
+    unity = [
+        *FULL.engine_assemblies(toolchain.managed()),
+        *FULL.package_assemblies(toolchain.managed()).values(),
+    ]
+    engine = compile_assembly("Engine", scripts("Engine"), unity, unsafe=True, suffix=".exe")
+    game = compile_assembly(
+        "Assembly-CSharp", scripts("Game"), [*unity, *ours, engine], configuration.defines
+    )
+    return [engine, *unity_packages, *ours, game]
+
+
+def scripts(folder: str) -> list[Path]:
+    return sorted((RIG / folder).rglob("*.cs"))
+
+
+def compile_assembly(
+    name: str,
+    sources: Iterable[Path],
+    references: Iterable[Path],
+    defines: Iterable[str] = (),
+    *,
+    unsafe: bool = False,
+    suffix: str = ".dll",
+) -> Path:
+    """The result is cached under a hash of all that went in, so concurrent builds do not collide."""
+    texts = {path: path.read_bytes() for path in sources if not is_skipped(path.name)}
+    class_library = [toolchain.managed() / f"{each}.dll" for each in CLASS_LIBRARY]
+    arguments = [
+        *OPTIONS,
+        "-unsafe+" if unsafe else "-unsafe-",
+        "-target:exe" if suffix == ".exe" else "-target:library",
+        *(f"-define:{define}" for define in sorted(defines)),
+        *(f"-reference:{path}" for path in [*class_library, *references]),
+        *map(str, texts),
+    ]
+
+    def run_compiler(folder: Path) -> None:
+        command = [*toolchain.csc(), "-noconfig", "-nologo", "-utf8output", f"-out:{folder / name}{suffix}"]
+        result = subprocess.run([*command, *arguments], capture_output=True, encoding="utf-8", timeout=300)
+        if result.returncode:
+            raise CompileError(f"{name} does not compile:\n{result.stdout}{result.stderr}")
+
+    return toolchain.cached(f"builds/{name}-{digest(arguments, texts)}", run_compiler) / f"{name}{suffix}"
+
+
+def digest(arguments: list[str], texts: Mapping[Path, bytes]) -> str:
+    return hashlib.sha256(b"\0".join([*map(str.encode, arguments), *texts.values()])).hexdigest()[:16]
+
+
+def is_skipped(name: str) -> bool:
+    """RIG_SKIP holds patterns for the assemblies and files to leave out, such as `Physics*.cs`."""
+    return any(fnmatch(name, pattern) for pattern in os.environ.get("RIG_SKIP", "").replace(",", " ").split())
+
+
+def main(targets: list[str]) -> None:
+    for target in targets or ["full"]:
+        if target != "player" and target not in CONFIGURATIONS:
+            sys.exit(f"Choose from: player, {', '.join(CONFIGURATIONS)}")
+        try:
+            built = build_player() if target == "player" else build_package(CONFIGURATIONS[target]).values()
+        except CompileError as error:
+            sys.exit(f"{target}: {error}")
+        print(f"{target}: {', '.join(path.stem for path in built) or 'no assemblies'}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
