@@ -1,0 +1,61 @@
+using UnityEngine;
+
+namespace Playproof
+{
+    /// <summary>The frames and unscaled seconds that clients see. They stop when frozen, and go back on a restore.</summary>
+    static class Clock
+    {
+        public static long Frame { get; private set; }
+        public static double Seconds { get; private set; }
+        public static bool Frozen { get; private set; }
+
+        static float scaleWhenRunning;
+
+        /// <summary>Waits for a number of unscaled seconds, and at least one frame.</summary>
+        public static System.Collections.IEnumerator Wait(double seconds)
+        {
+            var waited = 0.0;
+            do
+            {
+                yield return null;
+                waited += Time.unscaledDeltaTime;
+            } while (waited < seconds - 1e-4);
+        }
+
+        /// <summary>The game's own time scale, whether or not it is frozen.</summary>
+        public static float Scale
+        {
+            get => Frozen ? scaleWhenRunning : Time.timeScale;
+            set
+            {
+                if (Frozen) scaleWhenRunning = value;
+                else Time.timeScale = value;
+            }
+        }
+
+        public static void Tick()
+        {
+            if (!Frozen)
+            {
+                Frame++;
+                Seconds += Time.unscaledDeltaTime;
+            }
+            else if (Time.timeScale != 0)
+            {
+                // The game chose a speed of its own while frozen. It gets it on resuming.
+                scaleWhenRunning = Time.timeScale;
+                Time.timeScale = 0;
+            }
+        }
+
+        public static void Freeze(bool frozen)
+        {
+            if (frozen == Frozen) return;
+            if (frozen) scaleWhenRunning = Time.timeScale;
+            Time.timeScale = frozen ? 0 : scaleWhenRunning;
+            Frozen = frozen;
+        }
+
+        public static void Set(long frame, double seconds) => (Frame, Seconds) = (frame, seconds);
+    }
+}
