@@ -1,0 +1,88 @@
+using System;
+using System.Diagnostics;
+using System.IO;
+using UnityEngine;
+using Debug = UnityEngine.Debug;
+
+namespace Playproof
+{
+    /// <summary>Starts and stops the bridge, and leaves the game as it was found once the last client has gone.</summary>
+    static class Bridge
+    {
+        static Server server;
+        static Dispatcher dispatcher;
+        static string descriptor;
+        static int arrivalsTidiedAfter;
+
+        public static bool HasClients => server != null && server.HasClients;
+
+        public static void Start()
+        {
+            if (server != null) return;
+            BuiltIns.Register();
+            Logs.Listen();
+            try
+            {
+                var inbox = new Inbox();
+                var identity = Identity();
+                (server, dispatcher, arrivalsTidiedAfter) = (new Server(identity, inbox), new Dispatcher(inbox), 0);
+                descriptor = Descriptor.Write(identity, server);
+            }
+            catch (Exception error)
+            {
+                Debug.LogWarning($"Playproof's bridge could not start, so it cannot reach this game: {error.Message}");
+                Stop();
+            }
+        }
+
+        public static void Pump()
+        {
+            if (server == null) return;
+            var arrivals = server.Arrivals;
+            if (arrivals != arrivalsTidiedAfter && !server.HasClients)
+            {
+                arrivalsTidiedAfter = arrivals;
+                LeaveGame();
+            }
+            dispatcher.Pump();
+        }
+
+        public static void PumpEndOfFrame() => dispatcher?.PumpEndOfFrame();
+
+        public static void LeaveGame()
+        {
+            dispatcher?.Abort(job => job.Command == "input" || job.Command == "time", "The game stopped, or the client left.");
+            foreach (var hands in Features.Hands) Safely(hands.Leave);
+            Safely(TimeCommand.Undo);
+            Traps.Undo();
+            Saves.Clear();
+            VirtualCursor.Shown = false;
+        }
+
+        public static void Stop()
+        {
+            LeaveGame();
+            Logs.StopListening();
+            server?.Stop();
+            if (descriptor != null) Safely(() => File.Delete(descriptor));
+            (server, dispatcher, descriptor) = (null, null, null);
+        }
+
+        /// <summary>One piece of tidying that fails must not keep the others from running.</summary>
+        public static void Safely(Action tidy)
+        {
+            try { tidy(); }
+            catch (Exception error) { Debug.LogWarning($"Playproof could not put something back: {error}"); }
+        }
+
+        static JsonObject Identity() => new JsonObject
+        {
+            ["protocol"] = Server.Protocol,
+            ["pid"] = Process.GetCurrentProcess().Id,
+            ["project"] = Features.Host.ProjectPath,
+            ["product"] = Application.productName,
+            ["unity"] = Application.unityVersion,
+            ["editor"] = Features.Host.IsEditor,
+        };
+    }
+}

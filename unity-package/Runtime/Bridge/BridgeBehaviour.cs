@@ -1,0 +1,43 @@
+using System.Collections;
+using UnityEngine;
+
+namespace Playproof
+{
+    /// <summary>Pumps the bridge inside the player loop, after the game's own scripts, when a frame's values are final.</summary>
+    [DefaultExecutionOrder(32000)]
+    [AddComponentMenu("")]
+    sealed class BridgeBehaviour : MonoBehaviour
+    {
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.BeforeSceneLoad)]
+        static void Create()
+        {
+            Bridge.Start();
+            // Without DontSave, so that it goes when play mode ends.
+            var holder = new GameObject("Playproof") { hideFlags = HideFlags.HideInHierarchy };
+            DontDestroyOnLoad(holder);
+            holder.AddComponent<BridgeBehaviour>();
+        }
+
+        IEnumerator Start()
+        {
+            var endOfFrame = new WaitForEndOfFrame();
+            while (true)
+            {
+                yield return endOfFrame;
+                Bridge.PumpEndOfFrame();
+            }
+        }
+
+        void LateUpdate()
+        {
+            Clock.Tick();
+            Bridge.Pump();
+        }
+
+        void OnApplicationQuit()
+        {
+            if (Features.Host.IsEditor) Bridge.LeaveGame();
+            else Bridge.Stop();
+        }
+    }
+}

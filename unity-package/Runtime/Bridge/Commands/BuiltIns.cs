@@ -1,0 +1,42 @@
+using System.Collections;
+using System.Linq;
+
+namespace Playproof
+{
+    /// <summary>What every bridge has, whichever packages the game uses.</summary>
+    static class BuiltIns
+    {
+        public static void Register()
+        {
+            var commands = Features.Commands;
+            commands["describe"] = Describe;
+            commands["observe"] = ObserveCommand.Run;
+            commands["input"] = InputCommand.Run;
+            commands["time"] = TimeCommand.Run;
+            commands["save"] = Saves.Save;
+            commands["restore"] = Saves.Restore;
+            commands["discard"] = Saves.Discard;
+            commands["env"] = Traps.Command;
+            commands["overlay"] = Overlay;
+            Features.Add(new RunInBackgroundTrap());
+            Features.Add(new HookHands());
+        }
+
+        static IEnumerator Describe(Call call)
+        {
+            var (result, hooks) = (call.Result, SaveHooks.Current);
+            result["inputs"] = Features.Hands.SelectMany(hands => hands.Kinds).Distinct().ToList();
+            result["capture"] = Capture.IsPossible;
+            result["restore"] = hooks == null ? null : hooks.Exact ? "exact" : "inexact";
+            result["harmless_restore"] = hooks?.Harmless == true;
+            result["commands"] = Features.Commands.Keys.ToList();
+            yield break;
+        }
+
+        static IEnumerator Overlay(Call call)
+        {
+            VirtualCursor.Shown = call.Args.Flag("cursor");
+            yield break;
+        }
+    }
+}

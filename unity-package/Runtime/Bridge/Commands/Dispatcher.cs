@@ -1,0 +1,86 @@
+using System;
+using System.Collections.Generic;
+
+namespace Playproof
+{
+    /// <summary>Runs jobs on the main thread, a step of each in every frame, so that a long one blocks no other.</summary>
+    sealed class Dispatcher
+    {
+        readonly Inbox inbox;
+        readonly List<Job> running = new List<Job>();
+
+        public Dispatcher(Inbox inbox) => this.inbox = inbox;
+
+        public void Pump()
+        {
+            StepRunning(onlyEndOfFrame: false);
+            while (inbox.TryTake(out var job)) Start(job);
+        }
+
+        public void PumpEndOfFrame() => StepRunning(onlyEndOfFrame: true);
+
+        /// <summary>Stops the jobs under way, which lets go of whatever they hold.</summary>
+        public void Abort(Predicate<Job> which, string why)
+        {
+            foreach (var job in running.FindAll(which))
+            {
+                running.Remove(job);
+                End(job, "failed", why);
+            }
+        }
+
+        void Start(Job job)
+        {
+            if (Job.Now > job.StartBy || !job.Client.IsOpen)
+                job.Fail("expired", "The game's main thread did not get to the command in time.");
+            else if (!Features.Commands.TryGetValue(job.Command, out var command))
+                job.Fail("refused", $"This bridge has no command '{job.Command}'.");
+            else
+            {
+                job.Routine = new Routine(Deferred(command, job.Call));
+                running.Add(job);
+                Step(job);
+            }
+        }
+
+        // A command that is no iterator throws when it is called, and that must happen inside Step too.
+        static System.Collections.IEnumerator Deferred(Command command, Call call)
+        {
+            if (command(call) is { } routine) yield return routine;
+        }
+
+        void StepRunning(bool onlyEndOfFrame)
+        {
+            if (running.Count == 0) return;
+            // A copy, because a command may stop others.
+            foreach (var job in running.ToArray())
+            {
+                if (!running.Contains(job)) continue;
+                if (Job.Now > job.EndBy || !job.Client.IsOpen) Abort(job.Equals, "The command was stopped part way.");
+                else if (!onlyEndOfFrame || job.Routine.Awaits == Call.EndOfFrame) Step(job);
+            }
+        }
+
+        void Step(Job job)
+        {
+            try
+            {
+                if (job.Routine.Advance()) return;
+                if (running.Remove(job)) job.Succeed();
+            }
+            catch (Exception error)
+            {
+                running.Remove(job);
+                if (error is Refusal) End(job, "refused", error.Message);
+                else End(job, "failed", error.ToString());
+            }
+        }
+
+        static void End(Job job, string code, string message)
+        {
+            try { job.Routine.Dispose(); }
+            catch (Exception error) { (code, message) = ("failed", $"{message} Cleaning up failed too: {error}"); }
+            job.Fail(code, message);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+using System.Collections.Concurrent;
+using System.Collections.Generic;
+
+namespace Playproof
+{
+    /// <summary>Takes requests from the sockets' threads, and sees to it that an id never acts twice.</summary>
+    sealed class Inbox
+    {
+        const int Remembered = 4096, MaxWaiting = 256;
+
+        static readonly HashSet<string> acting = new HashSet<string> { "input", "play", "compile" };
+
+        readonly ConcurrentQueue<Job> waiting = new ConcurrentQueue<Job>();
+        readonly Dictionary<string, Job> acts = new Dictionary<string, Job>();
+        readonly Queue<string> actOrder = new Queue<string>();
+
+        public bool TryTake(out Job job) => waiting.TryDequeue(out job);
+
+        public void Accept(JsonObject request, Connection client)
+        {
+            var job = new Job(request, client);
+            lock (acts)
+            {
+                var recalled = job.Command == "recall" ? job.Call.Args.Text("id", "") : null;
+                if ((recalled != null || acting.Contains(job.Command)) && acts.TryGetValue(recalled ?? job.Id, out var first))
+                {
+                    first.ReplyTo(client, job.Id);
+                    return;
+                }
+                job.ReplyTo(client, job.Id);
+                if (acting.Contains(job.Command)) Remember(job);
+                if (recalled != null) job.Fail("unknown", "This bridge has no record of that id.");
+                else if (waiting.Count >= MaxWaiting) job.Fail("expired", "Too many commands are waiting for the main thread.");
+                else waiting.Enqueue(job);
+            }
+        }
+
+        void Remember(Job job)
+        {
+            if (actOrder.Count == Remembered) acts.Remove(actOrder.Dequeue());
+            acts[job.Id] = job;
+            actOrder.Enqueue(job.Id);
+        }
+    }
+}

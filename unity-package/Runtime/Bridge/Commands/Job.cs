@@ -1,0 +1,70 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+
+namespace Playproof
+{
+    /// <summary>One request, from its arrival to its reply.</summary>
+    sealed class Job
+    {
+        static readonly Stopwatch stopwatch = Stopwatch.StartNew();
+
+        /// <summary>The milliseconds that deadlines count in. They run on while a debugger holds the game.</summary>
+        public static double Now => stopwatch.Elapsed.TotalMilliseconds;
+
+        public string Id { get; }
+        public string Command { get; }
+        public Connection Client { get; }
+        public Call Call { get; }
+        public double StartBy { get; }
+        public double EndBy { get; }
+
+        /// <summary>Null until it starts.</summary>
+        public Routine Routine { get; set; }
+
+        readonly List<Action<JsonObject, byte[]>> listeners = new List<Action<JsonObject, byte[]>>();
+        JsonObject reply;
+
+        public Job(JsonObject request, Connection client)
+        {
+            Id = request.Text("id") ?? throw new Refusal("A request needs an id.");
+            Command = request.Text("command", "");
+            Call = new Call(request.Object("args"));
+            StartBy = request.Number("start_by");
+            EndBy = request.Number("end_by");
+            Client = client;
+        }
+
+        /// <summary>Sends this job's reply to a client under an id of its choosing, now or once there is one.</summary>
+        public void ReplyTo(Connection client, string id)
+        {
+            void Send(JsonObject outcome, byte[] body)
+            {
+                var message = new JsonObject { ["id"] = id };
+                foreach (var entry in outcome) message[entry.Key] = entry.Value;
+                client.Send(message, body);
+            }
+
+            lock (listeners)
+            {
+                if (reply == null) listeners.Add(Send);
+                else Send(reply, null);
+            }
+        }
+
+        public void Succeed() => End(new JsonObject { ["result"] = Call.Result }, Call.Body);
+
+        public void Fail(string code, string message) =>
+            End(new JsonObject { ["error"] = new JsonObject { ["code"] = code, ["message"] = message } }, null);
+
+        void End(JsonObject outcome, byte[] body)
+        {
+            lock (listeners)
+            {
+                reply = outcome;
+                foreach (var listener in listeners) listener(outcome, body);
+                listeners.Clear();
+            }
+        }
+    }
+}

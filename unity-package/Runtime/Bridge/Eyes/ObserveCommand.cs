@@ -1,0 +1,80 @@
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using UnityEngine;
+using UnityEngine.SceneManagement;
+
+namespace Playproof
+{
+    /// <summary>Everything that a client asks about, read in one frame.</summary>
+    static class ObserveCommand
+    {
+        public static IEnumerator Run(Call call)
+        {
+            var (args, result, host) = (call.Args, call.Result, Features.Host);
+            if (args.Flag("image") && host.CapturesAtEndOfFrame && Capture.IsPossible) yield return Call.EndOfFrame;
+
+            var size = host.ViewSize;
+            var frozen = Clock.Frozen && host.State == "playing";
+            result["state"] = frozen ? "stalled" : host.State;
+            result["reason"] = frozen ? "The game was frozen on request. Unfreeze it to go on." : host.Reason;
+            result["frame"] = Clock.Frame;
+            result["time"] = Clock.Seconds;
+            result["size"] = new[] { size.x, size.y };
+            result["scene"] = SceneManager.GetActiveScene().name;
+            // Outside play mode there is nothing that a player could use, which is not the same as an empty screen.
+            if (args.Flag("ui") && host.State != "stopped") result["controls"] = Controls(size.y);
+            ReadValues(args.List<string>("values"), result);
+            Logs.Into(result, args.Has("logs_after") ? args.Number("logs_after") : (double?)null);
+            if (args.Flag("image")) Capture.Into(call, args.Text("view", "game"));
+        }
+
+        public static void ReadValues(List<string> paths, JsonObject result)
+        {
+            JsonObject values = new JsonObject(), unreadable = new JsonObject();
+            foreach (var path in paths)
+            {
+                try { values[path] = ValuePaths.Read(path); }
+                catch (Exception error) { unreadable[path] = error.Message; }
+            }
+            result["values"] = values;
+            result["unreadable"] = unreadable;
+        }
+
+        static List<Listed> Controls(int height)
+        {
+            var controls = new List<Control>();
+            foreach (var source in Features.ControlSources) source.List(controls);
+            return controls.ConvertAll(control => new Listed(control, height));
+        }
+
+        /// <summary>A control as clients see it, measured from the top left.</summary>
+        sealed class Listed : IJson
+        {
+            readonly Control control;
+            readonly int height;
+
+            public Listed(Control control, int height) => (this.control, this.height) = (control, height);
+
+            public JsonObject ToJson()
+            {
+                var box = control.Box;
+                var json = new JsonObject
+                {
+                    ["text"] = control.Text ?? "",
+                    ["name"] = control.Name,
+                    ["path"] = control.Path,
+                    ["kind"] = control.Kind,
+                    ["box"] = new[] { Whole(box.xMin), height - Whole(box.yMax), Whole(box.xMax), height - Whole(box.yMin) },
+                    ["point"] = new[] { Whole(control.Point.x), height - Whole(control.Point.y) },
+                };
+                if (control.Value != null) json["value"] = control.Value;
+                if (!control.Enabled) json["enabled"] = false;
+                if (control.CoveredBy != null) json["covered_by"] = control.CoveredBy;
+                return json;
+            }
+
+            static int Whole(float pixels) => Mathf.RoundToInt(pixels);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+
+namespace Playproof
+{
+    /// <summary>Plays gestures back to back, each by the first hands that take it, and samples values meanwhile.</summary>
+    static class InputCommand
+    {
+        const int MaxSamples = 3600;
+
+        public static IEnumerator Run(Call call)
+        {
+            var host = Features.Host;
+            if (host.State != "playing") throw new Refusal($"The game is not playing. {host.Reason}");
+            var gestures = call.Args.List<JsonObject>("gestures");
+            var paths = call.Args.List<string>("sample");
+            var receipts = new List<Receipt>();
+            var samples = new List<JsonObject>();
+            // An input needs frames to play out in, so a frozen game runs for as long as it lasts.
+            var frozen = Clock.Frozen;
+            Clock.Freeze(false);
+            using var routine = new Routine(Play(gestures, receipts));
+            try
+            {
+                while (routine.Advance())
+                {
+                    if (paths.Count > 0 && samples.Count < MaxSamples) samples.Add(Sample(paths));
+                    yield return routine.Awaits;
+                }
+            }
+            finally
+            {
+                if (frozen) Clock.Freeze(true);
+            }
+            Report(receipts, call.Result);
+            if (paths.Count > 0) call.Result["samples"] = samples.Append(Sample(paths)).ToList();
+        }
+
+        static IEnumerator Play(List<JsonObject> gestures, List<Receipt> receipts)
+        {
+            foreach (var args in gestures)
+            {
+                if (args.Text("kind") == "wait")
+                {
+                    yield return Clock.Wait(args.Number("seconds"));
+                    continue;
+                }
+                var receipt = new Receipt();
+                using var routine = new Routine(Perform(args, receipt));
+                while (Advance(routine, receipt, isFirst: receipts.Count == 0)) yield return routine.Awaits;
+                receipts.Add(receipt);
+                if (receipt.Outcome != "delivered" && receipt.Outcome != "sent") yield break;
+            }
+        }
+
+        // Once one gesture has arrived, the whole can no longer be called refused, which would allow a repeat.
+        static bool Advance(Routine routine, Receipt receipt, bool isFirst)
+        {
+            try
+            {
+                return routine.Advance();
+            }
+            catch (Refusal refusal) when (!isFirst)
+            {
+                (receipt.Outcome, receipt.Detail) = ("missed", refusal.Message);
+                return false;
+            }
+        }
+
+        static IEnumerator Perform(JsonObject args, Receipt receipt)
+        {
+            var gesture = new Gesture(args, args.List<JsonObject>("aims").ConvertAll(TakeAim));
+            var hands = Features.Hands.Find(each => each.Kinds.Contains(gesture.Kind) && each.Takes(gesture));
+            yield return hands?.Perform(gesture, receipt) ?? throw new Refusal(
+                $"Nothing in the game can take this {gesture.Kind}. Unity's legacy Input cannot be injected: " +
+                "enable the Input System package, or give the game an input hook.");
+        }
+
+        static Aim TakeAim(JsonObject aim)
+        {
+            var path = aim.Text("path");
+            if (path == null)
+                return new Aim { Point = new Vector2((float)aim.Number("x"), Features.Host.ViewSize.y - (float)aim.Number("y")) };
+            var control = Features.ControlSources.Select(source => source.Find(path)).FirstOrDefault(found => found != null);
+            if (control == null) throw new Refusal($"'{path}' is no longer there.");
+            if (control.CoveredBy != null) throw new Refusal($"'{path}' is covered by '{control.CoveredBy}'.");
+            if (!control.Enabled) throw new Refusal($"'{path}' is disabled.");
+            return new Aim { Point = control.Point, Control = control };
+        }
+
+        static JsonObject Sample(List<string> paths)
+        {
+            var sample = new JsonObject { ["frame"] = Clock.Frame, ["time"] = Clock.Seconds };
+            ObserveCommand.ReadValues(paths, sample);
+            return sample;
+        }
+
+        static void Report(List<Receipt> receipts, JsonObject result)
+        {
+            var weakest = receipts.FindLast(receipt => receipt.Outcome != "delivered") ?? receipts.LastOrDefault() ?? new Receipt();
+            result["outcome"] = weakest.Outcome == "dropped" && receipts.Count > 1 ? "missed" : weakest.Outcome;
+            result["detail"] = weakest.Detail;
+            result["hit"] = weakest.Hit;
+            result["extra"] = receipts.Count == 1
+                ? weakest.Extra
+                : new JsonObject { ["gestures"] = receipts.ConvertAll(receipt => receipt.Extra) };
+        }
+    }
+}

@@ -1,0 +1,58 @@
+using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+
+namespace Playproof
+{
+    /// <summary>Checks and fixes the traps, and remembers which to put back.</summary>
+    static class Traps
+    {
+        static readonly List<ITrap> mended = new List<ITrap>();
+
+        public static IEnumerator Command(Call call)
+        {
+            var traps = call.Args.Text("action") switch
+            {
+                "check" => Features.Traps.FindAll(trap => trap.IsSet),
+                "fix" => Fix(),
+                "restore" => Undo(),
+                _ => throw new Refusal("`action` must be check, fix or restore."),
+            };
+            call.Result["traps"] = traps.ConvertAll(trap => new JsonObject { ["name"] = trap.Name, ["detail"] = trap.Detail });
+            yield break;
+        }
+
+        public static List<ITrap> Undo()
+        {
+            var traps = Enumerable.Reverse(mended).ToList();
+            mended.Clear();
+            foreach (var trap in traps) Bridge.Safely(trap.Undo);
+            return traps;
+        }
+
+        static List<ITrap> Fix()
+        {
+            var traps = Features.Traps.FindAll(trap => trap.IsSet);
+            foreach (var trap in traps)
+            {
+                if (!mended.Contains(trap)) mended.Add(trap);
+                trap.Fix();
+            }
+            return traps;
+        }
+    }
+
+    sealed class RunInBackgroundTrap : ITrap
+    {
+        public string Name => "run_in_background";
+        public string Detail => "Application.runInBackground is off, so the game stops when it loses the focus.";
+
+        // In the editor this is a Player Setting, which is changed only for as long as play mode lasts.
+        public bool IsSet => Application.isPlaying && !Application.runInBackground;
+
+        public void Fix() => Application.runInBackground = true;
+
+        public void Undo() => Application.runInBackground = false;
+    }
+}

@@ -1,0 +1,110 @@
+using System;
+using System.Collections.Concurrent;
+using System.IO;
+using System.Net;
+using System.Net.Sockets;
+using System.Text;
+using System.Threading;
+
+namespace Playproof
+{
+    /// <summary>One client's socket: length-prefixed messages in and out, neither on the main thread.</summary>
+    sealed class Connection
+    {
+        const int MaxUnsent = 256, SendTimeoutMs = 30000;
+
+        readonly Socket socket;
+        readonly NetworkStream stream;
+        readonly BlockingCollection<(JsonObject header, byte[] body)> unsent =
+            new BlockingCollection<(JsonObject, byte[])>(MaxUnsent);
+        volatile bool open = true;
+
+        public bool IsOpen => open;
+
+        public Connection(Socket socket)
+        {
+            this.socket = socket;
+            socket.NoDelay = true;
+            socket.SendTimeout = SendTimeoutMs;
+            stream = new NetworkStream(socket);
+            new Thread(WriteAll) { IsBackground = true, Name = "Playproof writer" }.Start();
+        }
+
+        /// <summary>Blocks for the next message. A time-out of 0 waits until either side closes.</summary>
+        public JsonObject Receive(int maxBytes, int timeoutMs)
+        {
+            socket.ReceiveTimeout = timeoutMs;
+            var lengths = Read(8);
+            var length = IPAddress.NetworkToHostOrder(BitConverter.ToInt32(lengths, 0));
+            if (length < 0 || length > maxBytes || BitConverter.ToInt32(lengths, 4) != 0)
+                throw new FormatException($"A request has a header of at most {maxBytes} bytes, and no body.");
+            return JsonReader.Parse(Encoding.UTF8.GetString(Read(length))) as JsonObject
+                ?? throw new FormatException("A request is a JSON object.");
+        }
+
+        /// <summary>Never blocks. A client that has stopped reading is dropped.</summary>
+        public void Send(JsonObject header, byte[] body = null)
+        {
+            try
+            {
+                if (!unsent.TryAdd((header, body))) Close();
+            }
+            catch (InvalidOperationException) { } // Closed already.
+        }
+
+        /// <summary>Closes once what is waiting has been sent.</summary>
+        public void Finish()
+        {
+            open = false;
+            unsent.CompleteAdding();
+        }
+
+        public void Close()
+        {
+            Finish();
+            socket.Close();
+        }
+
+        byte[] Read(int count)
+        {
+            var bytes = new byte[count];
+            for (int done = 0, got; done < count; done += got)
+                if ((got = stream.Read(bytes, done, count - done)) == 0) throw new EndOfStreamException();
+            return bytes;
+        }
+
+        void WriteAll()
+        {
+            try
+            {
+                foreach (var (header, body) in unsent.GetConsumingEnumerable()) Write(header, body ?? Array.Empty<byte>());
+            }
+            catch (Exception error) when (error is IOException || error is ObjectDisposedException) { }
+            Close();
+        }
+
+        void Write(JsonObject header, byte[] body)
+        {
+            var json = Encoding.UTF8.GetBytes(Serialise(header));
+            var message = new byte[8 + json.Length];
+            BitConverter.GetBytes(IPAddress.HostToNetworkOrder(json.Length)).CopyTo(message, 0);
+            BitConverter.GetBytes(IPAddress.HostToNetworkOrder(body.Length)).CopyTo(message, 4);
+            json.CopyTo(message, 8);
+            stream.Write(message, 0, message.Length);
+            if (body.Length > 0) stream.Write(body, 0, body.Length);
+        }
+
+        static string Serialise(JsonObject header)
+        {
+            try
+            {
+                return JsonWriter.Write(header);
+            }
+            catch (Exception error)
+            {
+                var failure = new JsonObject { ["code"] = "failed", ["message"] = error.Message };
+                return JsonWriter.Write(new JsonObject { ["id"] = header.Text("id"), ["error"] = failure });
+            }
+        }
+    }
+}
