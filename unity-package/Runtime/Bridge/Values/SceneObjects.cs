@@ -1,0 +1,89 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+using UnityEngine.SceneManagement;
+
+namespace Playproof
+{
+    /// <summary>The game's objects by name, inactive ones too, and paths that tell namesakes apart.</summary>
+    sealed class SceneObjects
+    {
+        // The frame count stands still in a paused editor, where objects can change all the same.
+        const int FreshMilliseconds = 50;
+
+        static SceneObjects latest;
+
+        readonly int frame = Time.frameCount;
+        readonly ILookup<string, Transform> byName = Resources.FindObjectsOfTypeAll<Transform>().ToLookup(each => each.name);
+        readonly int takenAt = Environment.TickCount;
+        readonly Dictionary<string, Namesakes> groups = new Dictionary<string, Namesakes>();
+
+        /// <summary>Shared within a frame, since it takes a pass over every object.</summary>
+        public static SceneObjects Now() =>
+            latest?.frame == Time.frameCount && Environment.TickCount - latest.takenAt < FreshMilliseconds
+                ? latest
+                : latest = new SceneObjects();
+
+        /// <summary>Not a prefab asset, and not in one of the editor's preview scenes.</summary>
+        public static bool IsInGame(GameObject candidate) => SceneOrder(candidate.scene) >= 0;
+
+        /// <summary>The objects whose path ends in these names.</summary>
+        public IEnumerable<Transform> Matching(List<(string Name, int? Number)> names) =>
+            Named(names[names.Count - 1].Name).Present.Where(each => each != null && Matches(each, names));
+
+        public GameObject One(List<(string Name, int? Number)> names)
+        {
+            var found = Matching(names).ToList();
+            if (found.Count == 1) return found[0].gameObject;
+            var written = string.Join("/", names.Select(each => Write(each.Name, each.Number)));
+            if (found.Count > 1) throw new Refusal($"{found.Count} objects are `{written}`. Pick one: {Paths(found)}.");
+            var name = names[names.Count - 1].Name;
+            var elsewhere = Named(name).Present.FindAll(each => each != null);
+            throw new Refusal($"No object is `{written}`." + (elsewhere.Count > 0
+                ? $" With that name: {Paths(elsewhere)}."
+                : Nearest.To(name, byName.Where(each => each.Any(Exists)).Select(each => ValuePath.Quote(each.Key)))));
+        }
+
+        /// <summary>From the root down. It is also the head of a value path.</summary>
+        public string PathOf(Transform target)
+        {
+            var name = target.name;
+            var own = Write(name, Named(name).NeededNumber(target));
+            return target.parent == null ? own : PathOf(target.parent) + "/" + own;
+        }
+
+        bool Matches(Transform target, List<(string Name, int? Number)> names)
+        {
+            for (var at = names.Count - 1; at >= 0; at--, target = target.parent)
+            {
+                var (name, number) = names[at];
+                if (target == null || target.name != name) return false;
+                if (number != null && Named(name).Number(target) != number) return false;
+            }
+            return true;
+        }
+
+        Namesakes Named(string name) => groups.TryGetValue(name, out var group)
+            ? group
+            : groups[name] = Namesakes.Update(name, byName[name].Where(Exists).ToList(), PlaceInHierarchy);
+
+        string Paths(List<Transform> objects) =>
+            string.Join(", ", objects.Select(PathOf).Take(12)) + (objects.Count > 12 ? ", …" : "");
+
+        static bool Exists(Transform candidate) => candidate != null && IsInGame(candidate.gameObject);
+
+        static string Write(string name, int? number) => ValuePath.Quote(name) + (number == null ? "" : $"[{number}]");
+
+        static string PlaceInHierarchy(Transform target) =>
+            (target.parent == null ? SceneOrder(target.gameObject.scene).ToString("x8") : PlaceInHierarchy(target.parent))
+            + target.GetSiblingIndex().ToString("x8");
+
+        static int SceneOrder(Scene scene)
+        {
+            for (var index = 0; index < SceneManager.sceneCount; index++)
+                if (SceneManager.GetSceneAt(index) == scene) return index;
+            return scene.IsValid() && scene.name == "DontDestroyOnLoad" ? int.MaxValue : -1;
+        }
+    }
+}
