@@ -1,0 +1,66 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+
+namespace Playproof
+{
+    /// <summary>A gesture's arguments in Unity's terms. Each throws <see cref="Refusal"/> if it makes no sense.</summary>
+    static class GestureArguments
+    {
+        static readonly string[] Buttons = { "left", "right", "middle" };
+
+        /// <summary>0, 1 or 2, as both of Unity's input systems count.</summary>
+        public static int MouseButton(this Gesture gesture)
+        {
+            var name = gesture.Args.Text("button", "left");
+            var index = Array.IndexOf(Buttons, name);
+            return index >= 0 ? index : throw new Refusal($"A mouse has no {name} button.");
+        }
+
+        public static Vector2 Point(this Gesture gesture, int aim) => aim < gesture.Aims.Count
+            ? gesture.Aims[aim].Point
+            : throw new Refusal($"`{gesture.Kind}` has too few aims.");
+
+        /// <summary>Two numbers, or zero if they are not given.</summary>
+        public static Vector2 Pair(this Gesture gesture, string key)
+        {
+            if (!gesture.Args.Has(key)) return Vector2.zero;
+            var numbers = gesture.Args.List<double>(key);
+            if (numbers.Count != 2) throw new Refusal($"`{key}` must be two numbers.");
+            return new Vector2((float)numbers[0], (float)numbers[1]);
+        }
+
+        /// <summary>Pixels right and up.</summary>
+        public static Vector2 LookDistance(this Gesture gesture) => gesture.Pair("by") * new Vector2(1, -1);
+
+        /// <summary>Notches right and up.</summary>
+        public static Vector2 Notches(this Gesture gesture) =>
+            new Vector2((float)gesture.Args.Number("right"), -(float)gesture.Args.Number("down"));
+
+        /// <summary>The keys of a chord, given the names that an enumeration spells differently.</summary>
+        public static TKey[] Keys<TKey>(this Gesture gesture, string digitPrefix, Dictionary<string, TKey> spellings)
+            where TKey : struct, Enum
+        {
+            var names = gesture.Args.List<string>("keys");
+            if (names.Count == 0) throw new Refusal("`keys` is empty.");
+            return names.Select(name =>
+                spellings.TryGetValue(name, out var key) ||
+                name.All(char.IsLetterOrDigit) &&
+                Enum.TryParse(name.All(char.IsDigit) ? digitPrefix + name : name, ignoreCase: true, out key) &&
+                !key.Equals(default(TKey))
+                    ? key
+                    : throw new Refusal($"There is no key named {name}.")).ToArray();
+        }
+
+        /// <summary>How far a movement should have come by each frame, up to exactly 1.</summary>
+        public static IEnumerable<float> Progress(this Gesture gesture)
+        {
+            var seconds = gesture.Args.Number("seconds");
+            var start = Time.unscaledTimeAsDouble - Time.unscaledDeltaTime;
+            while (Time.unscaledTimeAsDouble - start < seconds - 1e-3)
+                yield return (float)((Time.unscaledTimeAsDouble - start) / seconds);
+            yield return 1;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+using UnityEngine.InputSystem;
+using UnityEngine.InputSystem.LowLevel;
+
+namespace Playproof
+{
+    /// <summary>Sends one gesture's strokes, and witnesses what becomes of them. Disposing lets go of the device.</summary>
+    sealed class Delivery : IDisposable
+    {
+        // Both must pass: one slow frame is no reason to give up, nor are many fast ones between fixed updates.
+        const double PatienceInSeconds = 0.5;
+        const int PatienceInFrames = 5;
+
+        readonly InputDevice device;
+        readonly Pairing pairing;
+        readonly JsonObject values = new JsonObject();
+        readonly SortedSet<string> actions = new SortedSet<string>(StringComparer.Ordinal);
+        readonly SortedSet<string> physical = new SortedSet<string>(StringComparer.Ordinal);
+        Stroke stroke;
+        bool eventCame;
+
+        /// <summary>Whether the last stroke was seen on the device, in one of the game's own updates.</summary>
+        public bool Arrived { get; private set; }
+
+        // Actions ignore whatever happens in an update of the editor's.
+        static bool InGameUpdate => InputState.currentUpdateType != InputUpdateType.Editor;
+
+        public Delivery(InputDevice device, Pairing pairing)
+        {
+            (this.device, this.pairing) = (device, pairing);
+            InputSystem.onEvent += OnEvent;
+            InputSystem.onAfterUpdate += OnAfterUpdate;
+            InputSystem.onActionChange += OnActionChange;
+        }
+
+        public IEnumerator Send(Stroke next)
+        {
+            (stroke, eventCame, Arrived) = (next, false, false);
+            pairing.Offer(device);
+            stroke.Queue();
+            var (waited, frames, held) = (0.0, 0, 0.0);
+            do
+            {
+                yield return null;
+                if (!device.added) yield break;
+                pairing.Offer(device); // A change of control scheme or of scene may have unpaired it.
+                frames++;
+                waited += Time.unscaledDeltaTime;
+                if (Arrived) held += Time.unscaledDeltaTime;
+            } while (Arrived ? held < stroke.Hold - 1e-4 : waited < PatienceInSeconds || frames < PatienceInFrames);
+        }
+
+        public void Report(Receipt receipt)
+        {
+            receipt.Outcome = Arrived ? "delivered" : "sent";
+            receipt.Detail = Summary();
+            receipt.Extra["controls"] = values;
+            receipt.Extra["actions"] = actions.ToList<object>();
+            if (physical.Count == 0) return;
+            receipt.Extra["physical_input"] = physical.ToList<object>();
+            receipt.Detail += $" Meanwhile there was physical input: {string.Join(", ", physical)}.";
+        }
+
+        public void Dispose()
+        {
+            InputSystem.onEvent -= OnEvent;
+            InputSystem.onAfterUpdate -= OnAfterUpdate;
+            InputSystem.onActionChange -= OnActionChange;
+            if (device.added) stroke?.Release?.Queue();
+        }
+
+        string Summary()
+        {
+            if (!Arrived)
+                return $"It was queued, but {device.name} has not shown it. It may yet arrive: " +
+                       $"the Input System is set to {InputSystem.settings.updateMode}.";
+            return actions.Count > 0
+                ? $"It fired {string.Join(", ", actions)}."
+                : $"{device.name} took it, but no action fired. The game may read the device itself, have no " +
+                  "enabled binding for it, or read the legacy Input class, which needs InputHooks.";
+        }
+
+        void OnEvent(InputEventPtr input, InputDevice source)
+        {
+            if (!InGameUpdate || source == null || !(input.IsA<StateEvent>() || input.IsA<DeltaStateEvent>())) return;
+            if (source == device) eventCame = true;
+            else if (source.native)
+                foreach (var control in input.EnumerateChangedControls(source, magnitudeThreshold: 0.1f))
+                    physical.Add(control.path);
+        }
+
+        void OnAfterUpdate()
+        {
+            if (!InGameUpdate || !device.added) return;
+            device.MakeCurrent(); // For games that read Keyboard.current, which any physical key takes back.
+            if (Arrived || !eventCame || !stroke.HasShown()) return;
+            Arrived = true;
+            foreach (var control in stroke.Controls) values[control.name] = ValueOf(control);
+        }
+
+        void OnActionChange(object subject, InputActionChange change)
+        {
+            if (change == InputActionChange.ActionPerformed && subject is InputAction action && action.activeControl?.device == device)
+                actions.Add(action.actionMap == null ? action.name : $"{action.actionMap.name}/{action.name}");
+        }
+
+        static object ValueOf(InputControl control) => control.ReadValueAsObject() switch
+        {
+            Vector2 pair => new List<object> { (double)pair.x, (double)pair.y },
+            float number => (object)(double)number,
+            var other => other.ToString(),
+        };
+    }
+}

@@ -1,0 +1,71 @@
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using UnityEngine;
+using UnityEngine.InputSystem;
+
+namespace Playproof
+{
+    /// <summary>Plays the game through virtual devices of the Input System.</summary>
+    sealed class DeviceHands : IHands
+    {
+        readonly Pairing pairing = new Pairing();
+        readonly PointerPlace place = new PointerPlace();
+        readonly HashSet<InputDevice> inUse = new HashSet<InputDevice>();
+
+        public int Rank => 30;
+
+        public IEnumerable<string> Kinds { get; } = new[] { "key", "move", "click", "drag", "look", "scroll", "gamepad" };
+
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.BeforeSceneLoad)]
+        static void Register()
+        {
+            Features.Add(new DeviceHands());
+            foreach (var trap in SettingTrap.All()) Features.Add(trap);
+        }
+
+        public bool Takes(Gesture gesture) => true;
+
+        public IEnumerator Perform(Gesture gesture, Receipt receipt) => gesture.Kind switch
+        {
+            "key" => Use<Keyboard>(new KeyGesture(gesture).Play, receipt),
+            "gamepad" => Use<Gamepad>(new GamepadGesture(gesture).Play, receipt),
+            _ when gesture.Args.Flag("touch") => Use<Touchscreen>(new TouchGesture(gesture, place).Play, receipt),
+            _ => Use<Mouse>(new MouseGesture(gesture, place).Play, receipt),
+        };
+
+        public void Leave()
+        {
+            place.GiveBack();
+            pairing.Undo();
+            VirtualDevices.RemoveAll();
+        }
+
+        /// <summary>Sends a gesture's states one by one, and gives up at the first that does not arrive.</summary>
+        IEnumerator Use<TDevice>(Func<TDevice, IEnumerable<Stroke>> play, Receipt receipt) where TDevice : InputDevice
+        {
+            var device = VirtualDevices.Get<TDevice>();
+            if (!device.enabled)
+            {
+                receipt.Outcome = "dropped";
+                receipt.Detail = $"{device.name} is disabled, by the game or because the window lost focus.";
+                yield break;
+            }
+            if (!inUse.Add(device)) throw new Refusal($"Another input is still using {device.name}. Wait for it to end.");
+            try
+            {
+                using var delivery = new Delivery(device, pairing);
+                foreach (var stroke in play(device))
+                {
+                    yield return delivery.Send(stroke);
+                    if (!delivery.Arrived) break;
+                }
+                delivery.Report(receipt);
+            }
+            finally
+            {
+                inUse.Remove(device);
+            }
+        }
+    }
+}
