@@ -26,7 +26,7 @@ from playproof.agent_tools.core.shots import Shot, draw_marks, scale_control, sh
 from playproof.agent_tools.core.status import GameStatus, report_status
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box, scaled
-from playproof.graphs.observations import Capabilities, Control, LogEntry, Observation, Request
+from playproof.graphs.observations import Capabilities, Control, LogEntry, Observation, Request, View
 from playproof.graphs.plain import plain
 from playproof.graphs.sightings import Located
 from playproof.graphs.steps import Step
@@ -137,18 +137,19 @@ class Game:
         """The adapter's own facts, such as a launched game's log file and exit code. Works after `close`."""
         return self._link.secrets.mask(self._link.adapter.describe())
 
-    def see(self, *, max_size: int = 1280, marks: bool = False) -> Shot:
+    def see(self, *, max_size: int = 1280, marks: bool = False, view: View = "game") -> Shot:
         """Save the current frame, at most `max_size` pixels long. Coordinates then refer to this image."""
         if max_size < 1:
             raise PlayproofError("`max_size` is a number of pixels, so it must be at least 1.")
-        seen = self._driver.eyes.capture()
+        seen = self._driver.eyes.capture(view)
         full = self._driver.eyes.showable(seen)
         image = shrink(full, max_size)
         scale = max(full.size) / max(image.size)
         controls = [scale_control(control, 1 / scale) for control in seen.controls or ()]
         marked = draw_marks(image, controls) if marks else []
         path = self._folder.save(f"see-{next(self._shot_numbers):04}", image)
-        self._driver.scale = scale
+        if view == "game":  # Nothing can be clicked in the scene view.
+            self._driver.scale = scale
         digest = sha256(path.read_bytes()).hexdigest()
         shot = Shot(str(path), digest, image.size, full.size, seen.frame, seen.scene, marked)
         self._driver.events.publish("frame", asdict(shot))
@@ -166,6 +167,10 @@ class Game:
         return _as_shown(
             eyes.find_image(eyes.capture(), template, region and scaled(region, scale), threshold), scale
         )
+
+    def show_cursor(self, shown: bool = True) -> None:
+        """Draw the injected pointer, with a ripple for each click, into captures."""
+        self._link.call(self._link.adapter.show_cursor, shown)
 
     def start_preview(self, interval: float = 1, keep: int = 20) -> PreviewStatus:
         self._preview.start(interval, keep)

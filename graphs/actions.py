@@ -83,6 +83,7 @@ class Click(_AimedAction):
 
     button: Button = "left"
     count: Annotated[int, Field(ge=1, le=3)] = 1
+    touch: bool = False
     hold: Seconds = 0
 
     @property
@@ -112,6 +113,7 @@ class Drag(Action):
     to: Target
     button: Button = "left"
     seconds: Seconds = 0.3
+    touch: bool = False
 
     @property
     def targets(self) -> tuple[Target, ...]:
@@ -314,6 +316,8 @@ class Sequence(Action):
     shorthand = "inputs"
 
     inputs: Annotated[list[Gesture], Field(min_length=1, max_length=1000)]
+    sample: Annotated[list[Words], Field(max_length=20)] = []  # noqa: RUF012
+    """Values to read on each frame. They come back as the receipt's `result`."""
 
     @model_validator(mode="after")
     def _needs_no_looking(self) -> Self:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LogLevel = Literal["info", "warning", "error", "exception", "hit"]
+View = Literal["game", "scene"]
 RunState = Literal["playing", "stalled", "stopped", "breakpoint"]
 
 
@@ -41,6 +42,14 @@ class Capabilities:
     """`restart` starts the game afresh in a throwaway home."""
     aims: bool = False
     """`send` finds a listed control again in the frame in which it acts, so it need not be still."""
+    touch: bool = False
+    """Clicks and drags may be made with a finger."""
+    samples: bool = False
+    """A sequence may name values to sample on each of its frames."""
+    cursor: bool = False
+    """`show_cursor` works."""
+    scene_view: bool = False
+    """An editor's scene view can be captured."""
     concurrent: bool = False
     """`observe`, `describe` and `commands` may be called during other calls. Otherwise calls take turns."""
 
@@ -77,6 +86,7 @@ class Request:
 
     ui: bool = False
     image: bool = False
+    view: View = "game"
     values: tuple[str, ...] = ()
     logs_after: int | None = None
     """Include the log entries with a higher number."""

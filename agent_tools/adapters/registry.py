@@ -26,7 +26,8 @@ ENTRY_POINT_GROUP = "playproof.adapters"
 _BUILT_IN = {
     "sandbox": "playproof.agent_tools.adapters.sandbox:Sandbox",
     "window": "playproof.agent_tools.adapters.window:WindowAdapter",
-    "launch": "playproof.agent_tools.adapters.window:LaunchAdapter",
+    "launch": "playproof.agent_tools.adapters.launching:launch",
+    "unity": "playproof.agent_tools.adapters.unity:UnityAdapter",
 }
 
 
@@ -120,10 +121,6 @@ def find_factory(target: str) -> Factory:
     known = installed | _BUILT_IN
     if name in known:
         return Factory(name, _load(known[name]), argument or None)
-    if name in ("unity", "unity-cli"):
-        raise PlayproofError(
-            "This version has no Unity adapter. Drive a player by its pixels: launch:COMMAND."
-        )
     if argument and all(part.isidentifier() for part in f"{name}.{argument}".split(".")):
         return Factory(target, _load(target, hint=suggest(name, known)))
     raise PlayproofError(

@@ -10,7 +10,7 @@ from playproof.agent_tools.core.link import Link
 from playproof.agent_tools.core.secrets import MASK_START
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box
-from playproof.graphs.observations import Observation, Request
+from playproof.graphs.observations import Observation, Request, View
 from playproof.graphs.sightings import Located
 
 
@@ -18,11 +18,16 @@ class Eyes:
     def __init__(self, link: Link) -> None:
         self._link = link
 
-    def capture(self) -> Observation:
+    def capture(self, view: View = "game") -> Observation:
         capabilities = self._link.adapter.capabilities
         if not capabilities.capture:
-            raise PlayproofError("This game's adapter cannot capture the screen. Read its controls or state.")
-        return self._link.observe(Request(image=True, ui=capabilities.ui))
+            why = self._link.adapter.describe().get(
+                "warning", "This game's adapter cannot capture the screen."
+            )
+            raise PlayproofError(f"{why} Read its controls or state.")
+        if view == "scene" and not capabilities.scene_view:
+            raise PlayproofError("Only an editor has a scene view. Capture the game view.")
+        return self._link.observe(Request(image=True, view=view, ui=capabilities.ui and view == "game"))
 
     def showable(self, frame: Observation) -> Image:
         """The frame's image with any secret blacked out."""

@@ -63,6 +63,22 @@ class Env(Call):
         return done(**{key: [facts_of(trap) for trap in method()]})
 
 
+class Overlay(Call):
+    """Show or hide a virtual cursor, with a ripple for each click, in screenshots. The game never sees it."""
+
+    tool = "unity_overlay"
+
+    cursor: bool
+
+    @classmethod
+    def served_by(cls, can: Capabilities) -> bool:
+        return can.cursor
+
+    def run(self, game: Game, step_id: str | None) -> Reply:
+        game.show_cursor(self.cursor)
+        return done(cursor=self.cursor)
+
+
 class Play(Choice, Acting):
     """Start or stop the editor's play mode, and verify the effect."""
 

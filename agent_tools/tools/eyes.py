@@ -42,13 +42,14 @@ class See(Call):
 
     marks: bool = Field(False, description="Number the controls, and list them")
     max_size: int = Field(1280, ge=64, le=2048, description="Longer side in pixels, default 1280")
+    view: Literal["game", "scene"] = Field("game", description="The scene view is the editor's")
 
     @classmethod
     def served_by(cls, can: Capabilities) -> bool:
         return can.capture
 
     def run(self, game: Game, step_id: str | None) -> Reply:
-        shot = game.see(max_size=self.max_size, marks=self.marks)
+        shot = game.see(max_size=self.max_size, marks=self.marks, view=self.view)
         rows = [{"mark": number, **control_row(each)} for number, each in enumerate(shot.marks, 1)]
         listed = page(rows, len(rows))
         advice = None

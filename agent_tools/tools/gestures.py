@@ -136,10 +136,12 @@ class Sequence(Acting):
     tool = "unity_sequence"
 
     inputs: list[_Gesture] = Field(min_length=1, max_length=100)
+    sample: list[str] | None = Field(None, max_length=20, description="Value paths to read on each frame")
 
     @classmethod
     def served_by(cls, can: Capabilities) -> bool:
         return "sequence" in can.inputs
 
     def as_action(self, game: Game) -> dict[str, Any]:
-        return {"sequence": [each.as_action(game) for each in self.inputs]}
+        inputs = [each.as_action(game) for each in self.inputs]
+        return {"sequence": {"inputs": inputs, "sample": self.sample} if self.sample else inputs}

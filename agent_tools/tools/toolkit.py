@@ -12,7 +12,7 @@ from playproof.agent_tools.game import Game
 from playproof.agent_tools.tools import engine, eyes, gestures, pixels, ui
 from playproof.agent_tools.tools.calls import Call, Group
 from playproof.agent_tools.tools.commands import command_calls
-from playproof.agent_tools.tools.expecting import uncheckable
+from playproof.agent_tools.tools.expecting import unserved
 from playproof.agent_tools.tools.schemas import portable_schema
 from playproof.agent_tools.tools.session import NotConnectedError, Session
 from playproof.agent_tools.tools.tool import GameTool
@@ -23,7 +23,7 @@ CALLS: dict[Group, tuple[type[Call], ...]] = {
     "eyes": (eyes.Status, eyes.See, eyes.Watch, eyes.Probe, eyes.Logs, eyes.Wait),
     "hands": (
         ui.Ui, gestures.Mouse, gestures.Key, gestures.Sequence,
-        engine.Time, engine.Env, engine.Play, engine.Compile,
+        engine.Time, engine.Env, engine.Overlay, engine.Play, engine.Compile,
     ),
     "pixels": (pixels.Locate, pixels.Tap, pixels.LocateImage),
 }  # fmt: skip
@@ -65,7 +65,7 @@ class GameToolkit(BaseToolkit):
         except NotConnectedError:
             game = None
         can = game.capabilities if game else _ASSUMED
-        hidden = uncheckable(can)
+        hidden = unserved(can)
         no_secrets = {"secret"} if game and not game.secrets else set()
         standard = [self._tool(call, hidden | no_secrets) for call in self._standard_calls(can)]
         commands = game.commands() if game and "game" in self.groups else []

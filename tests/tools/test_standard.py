@@ -32,6 +32,7 @@ EXAMPLES = {
     "unity_sequence": {"inputs": [{"action": "press", "key": "W"}]},
     "unity_time": {"action": "step"},
     "unity_env": {"action": "check"},
+    "unity_overlay": {"cursor": True},
     "unity_play": {"action": "start"},
     "unity_compile": {},
     "vision_locate": {"text": "Shop", "region": CORNER},
@@ -46,7 +47,8 @@ EXAMPLES = {
 @pytest.fixture
 def editor(rig):
     sandbox = Sandbox()
-    sandbox.capabilities = replace(sandbox.capabilities, inputs=INPUT_KINDS)
+    sandbox.capabilities = replace(sandbox.capabilities, inputs=INPUT_KINDS, cursor=True)
+    sandbox.show_cursor = lambda shown: None
     return rig(sandbox)
 
 

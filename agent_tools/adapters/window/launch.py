@@ -49,18 +49,10 @@ class LaunchAdapter(DesktopAdapter):
     ) -> None:
         super().__init__(allow_input=allow_input or USES_X11)
         require_desktop_extra()
-        cwd, env = Path(cwd or ".").absolute(), env or {}
-        _check_settings(size, cwd, startup_timeout)
-        variables = environment.private_environment(env) if USES_X11 else environment.shared_environment(env)
-        arguments = parse_command(command, cwd, variables.get("PATH", ""))
-        xvfb = _find_xvfb() if USES_X11 else None
-        self._output = _open_output(folder)
-        self._plan = Plan(
-            arguments=arguments, cwd=str(cwd), env=variables, log=str(self._output.path), xvfb=xvfb, size=size
-        )
+        self._plan, self._output = plan_launch(command, folder, size, cwd, env, startup_timeout)
         self._startup_timeout = startup_timeout
         self._title = title
-        throwaway_home = USES_X11 and not environment.names_a_home(env)
+        throwaway_home = USES_X11 and not environment.names_a_home(env or {})
         self.capabilities = replace(self.capabilities, logs=True, restart=throwaway_home)
         self._start()
 
@@ -149,6 +141,33 @@ class LaunchAdapter(DesktopAdapter):
         # Among equals, keep to one: a switch would look like a change in the game.
         current = self._window and self._window.id
         return max(matches, key=lambda window: (window.shown, math.prod(window.size), window.id == current))
+
+
+def plan_launch(
+    command: str,
+    folder: Path | None,
+    size: tuple[int, int],
+    cwd: Path | None,
+    env: dict[str, str] | None,
+    startup_timeout: float,
+) -> tuple[Plan, Output]:
+    cwd = Path(cwd or ".").absolute()
+    _check_settings(size, cwd, startup_timeout)
+    variables = _variables(env)
+    arguments = parse_command(command, cwd, variables.get("PATH", ""))
+    xvfb = _find_xvfb() if USES_X11 else None
+    output = _open_output(folder)
+    return Plan(
+        arguments=arguments, cwd=str(cwd), env=variables, log=str(output.path), xvfb=xvfb, size=size
+    ), output
+
+
+def find_program(command: str, cwd: Path | None, env: dict[str, str] | None) -> Path:
+    return Path(parse_command(command, Path(cwd or ".").absolute(), _variables(env).get("PATH", ""))[0])
+
+
+def _variables(env: dict[str, str] | None) -> dict[str, str]:
+    return (environment.private_environment if USES_X11 else environment.shared_environment)(env or {})
 
 
 def _check_settings(size: tuple[int, int], cwd: Path, startup_timeout: float) -> None:

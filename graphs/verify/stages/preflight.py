@@ -31,6 +31,8 @@ def preflight(context: Context) -> StageName:
     except PlayproofError as error:
         raise Stop("invalid-args", str(error), "Correct the step.") from error
     _check_twins(context)
+    # First, because a repair may change what the adapter can do.
+    context.progress.note(repairs=context.game.repair())
     capabilities = context.game.capabilities
     for action in filter(None, (step.input, step.decoy_for(paired=False))):
         _check_action(action, capabilities)
@@ -39,7 +41,6 @@ def preflight(context: Context) -> StageName:
     context.progress.mode = _choose_control(context)
     _check_requirement(context)
 
-    context.progress.note(repairs=context.game.repair())
     _check_alive(context)
     if step.condition and not _holds_now(context, step.condition):
         raise Stop("skipped", f"The condition ({step.condition}) is false.", "Go on to the next step.")
@@ -67,6 +68,10 @@ def _check_action(action: Action, capabilities: Capabilities) -> None:
             offered = ", ".join(sorted(capabilities.inputs))
             advice = f"Use one of: {offered}." if offered else "Use steps that only `expect`."
             raise Stop("invalid-args", f"This game's adapter cannot send `{part.kind}`.", advice)
+        if getattr(part, "touch", False) and not capabilities.touch:
+            raise Stop("invalid-args", "This game's adapter cannot send touches.", "Remove `touch`.")
+    if isinstance(action, Sequence) and action.sample and not capabilities.samples:
+        raise Stop("invalid-args", "This game's adapter cannot sample a sequence.", "Remove `sample`.")
     for target in action.targets:
         if lack := _lack(target, capabilities):
             message = f"This game's adapter {lack}, so it cannot find {target.label}."

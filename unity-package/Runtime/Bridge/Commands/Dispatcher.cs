@@ -31,9 +31,8 @@ namespace Playproof
 
         void Start(Job job)
         {
-            if (Job.Now > job.StartBy || !job.Client.IsOpen)
-                job.Fail("expired", "The game's main thread did not get to the command in time.");
-            else if (!Features.Commands.TryGetValue(job.Command, out var command))
+            if (!job.TryStart()) return;
+            if (!Features.Commands.TryGetValue(job.Command, out var command))
                 job.Fail("refused", $"This bridge has no command '{job.Command}'.");
             else
             {

@@ -24,6 +24,7 @@ namespace Playproof
                 var recalled = job.Command == "recall" ? job.Call.Args.Text("id", "") : null;
                 if ((recalled != null || acting.Contains(job.Command)) && acts.TryGetValue(recalled ?? job.Id, out var first))
                 {
+                    first.ExpireIfLate();
                     first.ReplyTo(client, job.Id);
                     return;
                 }

@@ -24,6 +24,7 @@ namespace Playproof
 
         readonly List<Action<JsonObject, byte[]>> listeners = new List<Action<JsonObject, byte[]>>();
         JsonObject reply;
+        bool started;
 
         public Job(JsonObject request, Connection client)
         {
@@ -49,6 +50,26 @@ namespace Playproof
             {
                 if (reply == null) listeners.Add(Send);
                 else Send(reply, null);
+            }
+        }
+
+        /// <summary>True if it may start now. Otherwise it has expired, and never will.</summary>
+        public bool TryStart()
+        {
+            lock (listeners)
+            {
+                ExpireIfLate();
+                return started = reply == null;
+            }
+        }
+
+        /// <summary>Safe on any thread, so that a client can learn this while the main thread is stuck.</summary>
+        public void ExpireIfLate()
+        {
+            lock (listeners)
+            {
+                if (!started && reply == null && (Now > StartBy || !Client.IsOpen))
+                    Fail("expired", "The command did not start in time, and never will.");
             }
         }
 

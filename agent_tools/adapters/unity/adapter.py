@@ -1,0 +1,174 @@
+"""`unity` and `unity:GAME`: an editor or a player that is already running."""
+
+from contextlib import suppress
+from typing import Any
+
+from playproof.agent_tools.adapters.base import Adapter, Trap
+from playproof.agent_tools.adapters.unity import editor
+from playproof.agent_tools.adapters.unity.client import BridgeError, Client
+from playproof.agent_tools.adapters.unity.discovery import Descriptor, bridges_folder, find
+from playproof.agent_tools.adapters.unity.messages import Timeline, as_receipt, input_arguments
+from playproof.graphs.actions import INPUT_KINDS, Compile, Play
+from playproof.graphs.inputs import Input, Receipt
+from playproof.graphs.observations import Capabilities, Observation, Request
+
+_EDITOR_INPUTS = {"play", "compile"}
+_QUICK_LOOK, _SLOW_LOOK = 1.2, 5
+_START_WITHIN = 5
+_SPARE = 30
+"""Seconds that a command may take beyond its own length, as when a click loads a scene."""
+_ONE_FRAME, _SLOWEST_FRAME = 0.02, 0.2
+_NO_ANSWER = ("expired", "lost", "unreachable")
+_STALL = (
+    "Unity's main thread does not answer. It may be loading, behind a modal dialog, stopped in a debugger, "
+    "or out of focus with Run In Background off."
+)
+_NO_GRAPHICS = "The game was started with -nographics, so nothing can be captured or found by pixels."
+
+
+class UnityAdapter(Adapter):
+    """`game` is a project folder or name, a player's program, a pid, or HOST:PORT with its `token`."""
+
+    def __init__(
+        self, game: str | None = None, *, token: str | None = None, reload_timeout: float = 120
+    ) -> None:
+        self._attach(find(game, token, bridges_folder()), reload_timeout)
+
+    def _attach(self, descriptor: Descriptor, reload_timeout: float) -> None:
+        self._client = Client(descriptor)
+        self._reload_timeout = reload_timeout
+        self._timeline = Timeline()
+        self._declare({"capture": True})
+        with suppress(BridgeError):  # A game that stands still is for a step, or the status, to explain.
+            self._ask_what_it_can_do()
+
+    def _ask_what_it_can_do(self) -> None:
+        self._declare(self._client.call("describe", timeout=_SLOW_LOOK).result)
+
+    def _declare(self, able: dict[str, Any]) -> None:
+        in_editor = bool(self._client.identity.get("editor"))
+        self.capabilities = Capabilities(
+            # All of them, so that the bridge can say why it has no way to take one.
+            inputs=INPUT_KINDS - {"command"} - (set() if in_editor else _EDITOR_INPUTS),
+            ui=True,
+            state=True,
+            logs=True,
+            time=True,
+            receipts=True,
+            aims=True,
+            concurrent=True,
+            touch=True,
+            samples=True,
+            cursor=able["capture"],
+            scene_view=in_editor,
+            capture=able["capture"],
+            restore=able.get("restore"),
+            harmless_restore=able.get("harmless_restore", False),
+        )
+
+    def observe(self, request: Request) -> Observation:
+        timeout = _SLOW_LOOK if request.ui or request.image else _QUICK_LOOK
+        try:
+            instance = self._client.wait_for_bridge(0).greeting["instance"]
+            reply = self._client.call("observe", self._timeline.arguments(request, instance), timeout=timeout)
+        except BridgeError as error:
+            if error.code not in _NO_ANSWER:
+                raise
+            if self._client.has_ended:
+                return Observation(state="stopped", reason=self._ending())
+            return Observation(state="stalled", reason=str(error) if error.code == "unreachable" else _STALL)
+        return self._timeline.observation(reply)
+
+    def send(self, input: Input) -> Receipt:
+        if isinstance(input.action, Play):
+            return editor.play(self._client, input, self._reload_timeout)
+        if isinstance(input.action, Compile):
+            return editor.compile_scripts(self._client, input, self._reload_timeout)
+        arguments, lasts = input_arguments(input), 2 * input.action.duration + _SPARE
+        try:
+            return as_receipt(
+                self._client.call("input", arguments, id=input.id, timeout=_START_WITHIN, lasts=lasts)
+            )
+        except BridgeError as error:
+            if error.code == "unreachable":
+                return Receipt("dropped", str(error))
+            if error.code == "lost":
+                raise
+            return _failed(error)
+
+    def receipt(self, input_id: str) -> Receipt:
+        try:
+            self._client.wait_for_bridge(self._reload_timeout)
+            reply = self._client.call("recall", {"id": input_id}, timeout=_SPARE)
+        except BridgeError as error:
+            return _failed(error)
+        return as_receipt(reply) if "outcome" in reply.result else Receipt("sent")
+
+    def describe(self) -> dict[str, Any]:
+        facts = {
+            key: self._client.identity.get(key) for key in ("product", "project", "pid", "unity", "editor")
+        }
+        return facts if self.capabilities.capture else facts | {"warning": _NO_GRAPHICS}
+
+    def traps(self) -> list[Trap]:
+        return self._environment("check")
+
+    def repair(self) -> list[Trap]:
+        try:
+            self._client.wait_for_bridge(self._reload_timeout)
+            mended = self._environment("fix")
+            # A scene may have registered its save hooks, or dropped them, since the last step.
+            self._ask_what_it_can_do()
+        except BridgeError as error:
+            if error.code not in _NO_ANSWER:
+                raise
+            return []  # The check that frames advance comes next, and names the stall.
+        return mended
+
+    def undo_repairs(self) -> list[Trap]:
+        with suppress(BridgeError):  # The bridge undoes them by itself when its last client has gone.
+            return self._environment("restore", _QUICK_LOOK)
+        return []
+
+    def save(self) -> str:
+        return str(self._client.call("save").result["token"])
+
+    def restore(self, token: str) -> None:
+        self._client.call("restore", {"token": token}, lasts=_SPARE)
+
+    def discard(self, token: str) -> None:
+        self._client.call("discard", {"token": token}, timeout=_QUICK_LOOK)
+
+    def freeze(self, frozen: bool) -> None:
+        self._client.call("time", {"frozen": frozen})
+
+    def step_frames(self, count: int) -> None:
+        self._client.call("time", {"frames": count}, lasts=count * _SLOWEST_FRAME)
+
+    def set_time_scale(self, scale: float) -> None:
+        self._client.call("time", {"scale": scale})
+
+    def show_cursor(self, shown: bool) -> None:
+        self._client.call("overlay", {"cursor": shown})
+
+    def wait(self, seconds: float) -> None:
+        # The next look waits for a frame anyway, so sleeping a whole one first would skip every other.
+        super().wait(seconds if seconds > _ONE_FRAME else seconds / 2)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _environment(self, action: str, timeout: float = _SLOW_LOOK) -> list[Trap]:
+        return [
+            Trap(**trap)
+            for trap in self._client.call("env", {"action": action}, timeout=timeout).result["traps"]
+        ]
+
+    def _ending(self) -> str:
+        return "Its process has ended."
+
+
+def _failed(error: BridgeError) -> Receipt:
+    if error.code == "expired":
+        return Receipt("dropped", f"{error} {_STALL}")
+    return Receipt("refused" if error.code == "refused" else "unknown", str(error))

@@ -1,0 +1,81 @@
+"""Between Playproof's inputs and observations and the bridge's JSON."""
+
+from typing import Any
+
+from PIL import Image
+
+from playproof.agent_tools.adapters.unity.client import Reply
+from playproof.graphs.actions import Key, Sequence, Target
+from playproof.graphs.inputs import Aim, Input, Receipt
+from playproof.graphs.observations import Control, LogEntry, Observation, Request
+
+_TARGETS = {"start", "to", "over", "into"}
+
+
+def input_arguments(input: Input) -> dict[str, Any]:
+    sample = input.action.sample if isinstance(input.action, Sequence) else []
+    return {"gestures": [_gesture(part) for part in input.parts()], "sample": sample}
+
+
+def _gesture(part: Input) -> dict[str, Any]:
+    action = part.action
+    # A target has become an aim by now. `set` is a target itself, and its `to` is a value.
+    left_out = set(Target.model_fields) if isinstance(action, Target) else _TARGETS | {"secret"}
+    arguments = action.model_dump(mode="json", exclude=left_out)
+    if isinstance(action, Key):
+        arguments["keys"] = list(action.keys)
+    return arguments | {"kind": action.kind, "aims": [_aim(aim) for aim in part.aims]}
+
+
+def _aim(aim: Aim) -> dict[str, Any]:
+    x, y = aim.point or (0, 0)
+    return {"x": x, "y": y, "path": aim.control.path if aim.control else None}
+
+
+def as_receipt(reply: Reply) -> Receipt:
+    result = reply.result
+    return Receipt(result["outcome"], result["detail"], result["hit"], result.get("samples"), result["extra"])
+
+
+class Timeline:
+    """Keeps frames, time and log numbers rising across domain reloads, which start the bridge's own anew."""
+
+    def __init__(self) -> None:
+        self._instance: str | None = None
+        self._before = self._latest = (0, 0.0, 0)
+
+    def arguments(self, request: Request, instance: str) -> dict[str, Any]:
+        self._follow(instance)
+        logs_after = None if request.logs_after is None else request.logs_after - self._before[2]
+        wanted = {"ui": request.ui, "image": request.image, "view": request.view, "values": request.values}
+        return wanted | {"logs_after": logs_after}
+
+    def observation(self, reply: Reply) -> Observation:
+        self._follow(reply.instance)
+        result, (frames, seconds, lines) = reply.result, self._before
+        self._latest = (frames + result["frame"], seconds + result["time"], lines + result["last_log"])
+        controls, size = result.get("controls"), result.get("image")
+        return Observation(
+            state=result["state"],
+            reason=result["reason"],
+            frame=self._latest[0],
+            time=self._latest[1],
+            size=tuple(result["size"]),
+            scene=result["scene"],
+            controls=None if controls is None else [_control(each) for each in controls],
+            values=result["values"],
+            unreadable=result["unreadable"],
+            # The rows come from the bottom up.
+            image=size and Image.frombytes("RGB", tuple(size), reply.body, "raw", "RGB", 0, -1),
+            logs=[LogEntry(**each | {"number": each["number"] + lines}) for each in result.get("logs", ())],
+            last_log=self._latest[2],
+        )
+
+    def _follow(self, instance: str) -> None:
+        if instance != self._instance:
+            self._instance, self._before = instance, self._latest
+
+
+def _control(listed: dict[str, Any]) -> Control:
+    listed["box"], listed["point"] = tuple(listed["box"]), tuple(listed["point"])
+    return Control(**listed)

@@ -1,0 +1,97 @@
+"""`launch:` on a Unity player that has the bridge."""
+
+import shutil
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from playproof.agent_tools.adapters.unity.adapter import UnityAdapter
+from playproof.agent_tools.adapters.unity.discovery import BRIDGES_VARIABLE, bridges_folder, running
+from playproof.agent_tools.adapters.window.output import Output
+from playproof.agent_tools.adapters.window.process import GameProcess, Plan
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.observations import Request
+
+_ASSEMBLY = "Playproof.Bridge.dll"
+_POLL = 0.05
+_LAST_LINES = 5
+
+
+def has_bridge(program: Path) -> bool:
+    """Whether a program is a Unity player that was built with the bridge."""
+    folders = program.with_name(f"{program.stem}_Data"), program.parent.parent / "Resources" / "Data"
+    # IL2CPP leaves no assemblies in a build, but it still lists them.
+    lists = [folder / "ScriptingAssemblies.json" for folder in folders]
+    return any((folder / "Managed" / _ASSEMBLY).exists() for folder in folders) or any(
+        _ASSEMBLY in path.read_text(encoding="utf-8", errors="replace") for path in lists if path.is_file()
+    )
+
+
+class LaunchedPlayer(UnityAdapter):
+    def __init__(self, plan: Plan, output: Output, startup_timeout: float) -> None:
+        self._output = output
+        # A folder of its own, so that this player cannot be mistaken for another.
+        self._root = Path(tempfile.mkdtemp(prefix="playproof-bridge-"))
+        arguments = list(plan.arguments)
+        self._player_log = None
+        if "-logfile" not in map(str.lower, arguments):
+            self._player_log = output.path.with_name("Player.log")
+            arguments += ["-logFile", str(self._player_log)]
+        output.start_run()
+        try:
+            self._process = GameProcess(
+                replace(plan, arguments=arguments, env=plan.env | {BRIDGES_VARIABLE: str(self._root)})
+            )
+        except BaseException:
+            shutil.rmtree(self._root, ignore_errors=True)
+            raise
+        try:
+            self._wait_for_the_game(Path(arguments[0]).name, startup_timeout)
+        except BaseException:
+            self._end()
+            raise
+
+    def describe(self) -> dict[str, Any]:
+        log = self._player_log or self._output.path
+        return super().describe() | {"log": str(log), "exit_code": self._process.exit_code}
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._end()
+
+    def _end(self) -> None:
+        self._process.end()
+        shutil.rmtree(self._root, ignore_errors=True)
+
+    def _wait_for_the_game(self, name: str, timeout: float) -> None:
+        deadline, attached = time.monotonic() + timeout, False
+        while not (attached and self.observe(Request()).state == "playing"):
+            if self._process.has_ended:
+                raise PlayproofError(f"{name} did not start. {self._ending()}")
+            if time.monotonic() > deadline:
+                raise PlayproofError(
+                    f"{name} had no running bridge after {timeout:g} s. Make it a development build with the "
+                    f"Playproof package, or raise `startup_timeout`. {self._last_words()}"
+                )
+            if not attached and (found := running(bridges_folder(self._root))):
+                self._attach(found[0], timeout)
+                attached = True
+            time.sleep(_POLL)
+        self._ask_what_it_can_do()
+
+    def _ending(self) -> str:
+        code = self._process.exit_code if self._process.has_ended else None
+        return (
+            f"Its process has ended{'' if code is None else f' with exit code {code}'}. {self._last_words()}"
+        )
+
+    def _last_words(self) -> str:
+        if self._player_log and self._player_log.is_file():
+            lines = self._player_log.read_text(encoding="utf-8", errors="replace").splitlines()[-_LAST_LINES:]
+            return f"{self._player_log} ends: {' | '.join(line[:200] for line in lines)}"
+        self._output.read(ended=self._process.has_ended)
+        return self._output.last_words()

@@ -1,0 +1,162 @@
+"""One socket to a bridge: framing, the handshake, and replies matched to requests."""
+
+import json
+import socket
+import struct
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from playproof.agent_tools.adapters.unity.discovery import Descriptor
+from playproof.graphs.errors import PlayproofError
+
+PROTOCOL = 1
+
+ErrorCode = Literal["expired", "refused", "failed", "unknown", "lost", "unreachable"]
+
+_LENGTHS = struct.Struct(">II")
+_MAX_HEADER, _MAX_BODY = 64 << 20, 256 << 20
+_MAX_REQUEST = 1 << 20
+_HANDSHAKE_TIMEOUT = 3
+_SEND_TIMEOUT = 10
+
+
+class BridgeError(PlayproofError):
+    """After "expired", "refused" and "unreachable" the command did nothing. After the others, it may have."""
+
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Reply:
+    result: dict[str, Any]
+    body: bytearray
+    instance: str = ""
+    """Which run of the bridge answered. A domain reload starts a new one."""
+
+
+class Wire:
+    def __init__(self, descriptor: Descriptor) -> None:
+        self.descriptor = descriptor
+        self.is_open = True
+        self._waiting: dict[str, Future[tuple[dict[str, Any], bytearray]]] = {}
+        self._sending = threading.Lock()
+        try:
+            self._socket = socket.create_connection((descriptor.host, descriptor.port), _HANDSHAKE_TIMEOUT)
+        except OSError as error:
+            raise BridgeError(
+                "unreachable", f"{descriptor} does not accept a connection: {error}."
+            ) from error
+        try:
+            self.greeting = self._shake_hands()
+        except BaseException:
+            self._socket.close()
+            raise
+        # Taken after the answer, so the bridge's clock is at least this far on: a deadline errs early.
+        self._clock_offset = self.greeting["clock"] / 1000 - time.monotonic()
+        self._socket.settimeout(_SEND_TIMEOUT)
+        threading.Thread(target=self._read_all, name="unity bridge", daemon=True).start()
+
+    def call(
+        self, request_id: str, command: str, args: dict[str, Any], timeout: float, lasts: float
+    ) -> Reply:
+        """It must start within `timeout` and may then take `lasts`. The bridge enforces both."""
+        start_by = (time.monotonic() + self._clock_offset + timeout) * 1000
+        request = {"id": request_id, "command": command, "args": args}
+        answer = self._waiting[request_id] = Future()
+        try:
+            if not self.is_open:
+                raise BridgeError("unreachable", f"The connection to {self.descriptor} has closed.")
+            self._send(request | {"start_by": start_by, "end_by": start_by + lasts * 1000})
+            header, body = answer.result(timeout + lasts)
+        except TimeoutError:
+            raise BridgeError(
+                "lost", f"Unity did not answer `{command}` within {timeout + lasts:g} s."
+            ) from None
+        except OSError as error:
+            self.close()
+            raise BridgeError(
+                "lost", f"The connection to Unity broke during `{command}`: {error}."
+            ) from error
+        finally:
+            self._waiting.pop(request_id, None)
+        return Reply(_result(header), body, self.greeting["instance"])
+
+    def close(self) -> None:
+        self.is_open = False
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # Wakes the reading thread, which closes the socket.
+
+    def _shake_hands(self) -> dict[str, Any]:
+        try:
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._send({"protocol": PROTOCOL, "token": self.descriptor.token})
+            greeting = _result(self._receive(patient=False)[0])
+        except (OSError, ValueError) as error:
+            raise BridgeError("unreachable", f"{self.descriptor} did not shake hands: {error}.") from error
+        if greeting.get("protocol") != PROTOCOL or not {"clock", "instance"} <= greeting.keys():
+            raise BridgeError(
+                "refused", f"{self.descriptor} does not speak protocol {PROTOCOL}. Update its package."
+            )
+        return greeting
+
+    def _send(self, header: dict[str, Any]) -> None:
+        data = json.dumps(header, allow_nan=False).encode()
+        if len(data) > _MAX_REQUEST:
+            raise BridgeError(
+                "refused", f"The request is {len(data)} bytes, and the limit is {_MAX_REQUEST}."
+            )
+        with self._sending:
+            self._socket.sendall(_LENGTHS.pack(len(data), 0) + data)
+
+    def _read_all(self) -> None:
+        try:
+            while True:
+                header, body = self._receive(patient=True)
+                if answer := self._waiting.pop(str(header.get("id")), None):
+                    answer.set_result((header, body))
+        except (OSError, ValueError, RecursionError) as error:
+            self.is_open = False
+            self._socket.close()
+            while self._waiting:
+                with suppress(KeyError):  # Its caller has just given up.
+                    self._waiting.popitem()[1].set_exception(ConnectionError(error))
+
+    def _receive(self, *, patient: bool) -> tuple[dict[str, Any], bytearray]:
+        header_length, body_length = _LENGTHS.unpack(self._read(_LENGTHS.size, patient))
+        if header_length > _MAX_HEADER or body_length > _MAX_BODY:
+            raise ValueError("a message is over the size limit")
+        header = json.loads(self._read(header_length, patient))
+        if not isinstance(header, dict):
+            raise ValueError("a message is not a JSON object")
+        return header, self._read(body_length, patient)
+
+    def _read(self, count: int, patient: bool) -> bytearray:
+        """The reading thread is patient: each caller has a deadline of its own."""
+        data = bytearray(count)
+        left = memoryview(data)
+        while left:
+            try:
+                got = self._socket.recv_into(left)
+            except TimeoutError:
+                if patient:
+                    continue
+                raise
+            if got == 0:
+                raise ConnectionError("Unity closed the connection")
+            left = left[got:]
+        return data
+
+
+def _result(header: dict[str, Any]) -> dict[str, Any]:
+    error, result = header.get("error"), header.get("result")
+    if isinstance(error, dict):
+        raise BridgeError(error.get("code", "failed"), str(error.get("message")))
+    if not isinstance(result, dict):
+        raise BridgeError("failed", "Unity's reply has neither a result nor an error.")
+    return result
