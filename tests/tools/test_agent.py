@@ -102,7 +102,7 @@ def test_an_agent_killed_inside_a_tool_buys_once_and_in_order_when_resumed(rig, 
 
     results = [read(message)["status"] for message in run(None) if isinstance(message, ToolMessage)]
     assert [entry.hit for entry in sandbox.world.ledger.deliveries("click")] == ["Buy", "Back"]
-    assert results == ["verified", "verified"]
+    assert results == ["observed", "verified"], "nobody watched the first while the process was dead"
 
 
 @pytest.mark.parametrize("checkpointer", [None, InMemorySaver()], ids=["plain", "checkpointed"])
