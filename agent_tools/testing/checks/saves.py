@@ -83,16 +83,20 @@ def _run(trial: Trial, with_input: bool) -> list[dict[str, Any]]:
     _freeze(trial, True)
     snapshots = [trial.snapshot()]
     if with_input:
-        input = trial.new_input()
-        _freeze(trial, False)
-        trial.perform(input)
-        _freeze(trial, True)
+        # Sent to the frozen game: one that runs in real time would take it on another frame each time.
+        trial.adapter.send(trial.new_input())
     for _ in range(_REPLAY_FRAMES):
         if trial.can.time:
             trial.adapter.step_frames(1)
         else:
             trial.adapter.wait(1 / 60)
         snapshots.append(trial.snapshot())
+    require(
+        not with_input or trial.has_effect(),
+        expected=f"{trial.example.effect} within {_REPLAY_FRAMES} frames of an input to a frozen game",
+        saw="no such thing",
+        fix="`send` runs a frozen game for the frames that the input needs, and leaves it frozen.",
+    )
     return snapshots
 
 
