@@ -46,11 +46,14 @@ namespace Playproof
         }
 
         /// <summary>From the root down. It is also the head of a value path.</summary>
-        public string PathOf(Transform target)
+        public string PathOf(Transform target) =>
+            target.parent == null ? StepOf(target) : PathOf(target.parent) + "/" + StepOf(target);
+
+        /// <summary>The last part of its path.</summary>
+        public string StepOf(Transform target)
         {
             var name = target.name;
-            var own = Write(name, Named(name).NeededNumber(target));
-            return target.parent == null ? own : PathOf(target.parent) + "/" + own;
+            return Write(name, Named(name).NeededNumber(target));
         }
 
         bool Matches(Transform target, List<(string Name, int? Number)> names)

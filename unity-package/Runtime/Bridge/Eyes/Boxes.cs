@@ -1,0 +1,28 @@
+using UnityEngine;
+
+namespace Playproof
+{
+    /// <summary>Rectangles in screen pixels.</summary>
+    static class Boxes
+    {
+        static readonly float[] Steps = { 0.5f, 0.27f, 0.73f, 0.05f, 0.95f };
+
+        public static int Samples => Steps.Length * Steps.Length;
+
+        public static Rect WholeScreen => new Rect(0, 0, Screen.width, Screen.height);
+
+        /// <summary>One of the points at which to try a box. The first is its centre.</summary>
+        public static Vector2 Sample(this Rect box, int index) => new Vector2(
+            box.x + box.width * Steps[index % Steps.Length], box.y + box.height * Steps[index / Steps.Length]);
+
+        public static bool HasArea(this Rect box) => box.width >= 0.5f && box.height >= 0.5f;
+
+        public static Rect Within(this Rect box, Rect clip) => Rect.MinMaxRect(
+            Mathf.Max(box.xMin, clip.xMin), Mathf.Max(box.yMin, clip.yMin),
+            Mathf.Min(box.xMax, clip.xMax), Mathf.Min(box.yMax, clip.yMax));
+
+        /// <summary>A box of no size that stands for one scrolled out of a view, and keeps its reading order.</summary>
+        public static Rect AtEdgeOf(this Rect box, Rect view) =>
+            new Rect(Mathf.Clamp(box.xMin, view.xMin, view.xMax), Mathf.Clamp(box.yMax, view.yMin, view.yMax), 0, 0);
+    }
+}

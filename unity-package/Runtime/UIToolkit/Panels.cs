@@ -1,0 +1,60 @@
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+using UnityEngine.UIElements;
+
+namespace Playproof.UIToolkit
+{
+    /// <summary>The UI documents on screen. Their panels measure from the top left, in units of their own.</summary>
+    sealed class Panels
+    {
+        /// <summary>The topmost first.</summary>
+        public readonly List<UIDocument> Documents;
+
+        // Every replacement is missing from some supported version of Unity, or obsolete in another.
+#pragma warning disable CS0618
+        public Panels() => Documents = Object.FindObjectsOfType<UIDocument>().Where(IsOnScreen)
+            .OrderByDescending(document => document.panelSettings.sortingOrder)
+            .ThenBy(document => document.name, System.StringComparer.Ordinal)
+            .ThenBy(document => document.transform.GetSiblingIndex()).ToList();
+#pragma warning restore CS0618
+
+        static bool IsOnScreen(UIDocument document) =>
+            document.isActiveAndEnabled && document.parentUI == null && document.rootVisualElement?.panel != null
+            && document.panelSettings != null && document.panelSettings.targetTexture == null;
+
+        public VisualElement Pick(Vector2 point) => Documents.Select(document => document.rootVisualElement.panel)
+            .Select(panel => panel.Pick(ToPanel(panel, point))).FirstOrDefault(element => element != null);
+
+        public static Vector2 ToPanel(IPanel panel, Vector2 point) =>
+            RuntimePanelUtils.ScreenToPanel(panel, new Vector2(point.x, Screen.height - point.y));
+
+        public static Rect BoxOf(VisualElement element)
+        {
+            var (screen, bounds) = (Boxes.WholeScreen, element.worldBound);
+            var origin = ToPanel(element.panel, Vector2.zero);
+            var scale = screen.size / (ToPanel(element.panel, screen.size) - origin);
+            var (a, b) = ((bounds.min - origin) * scale, (bounds.max - origin) * scale);
+            return Rect.MinMaxRect(a.x, b.y, b.x, a.y);
+        }
+
+        public static bool Reaches(VisualElement hit, VisualElement target) =>
+            hit != null && (hit == target || target.Contains(hit));
+
+        public static string NameOf(VisualElement element) =>
+            element == null ? null : string.IsNullOrEmpty(element.name) ? element.GetType().Name : element.name;
+
+        /// <summary>The name of a uGUI graphic that gets the pointer before any panel does, or null.</summary>
+        public static string CanvasOver(Vector2 point)
+        {
+#if PLAYPROOF_UGUI
+            var system = UnityEngine.EventSystems.EventSystem.current;
+            if (system == null) return null;
+            var hits = new List<UnityEngine.EventSystems.RaycastResult>();
+            system.RaycastAll(new UnityEngine.EventSystems.PointerEventData(system) { position = point, pointerId = -1 }, hits);
+            if (hits.Count > 0 && hits[0].module is UnityEngine.UI.GraphicRaycaster) return hits[0].gameObject.name;
+#endif
+            return null;
+        }
+    }
+}

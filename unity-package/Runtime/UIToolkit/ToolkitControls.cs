@@ -1,0 +1,106 @@
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+using UnityEngine.UIElements;
+
+namespace Playproof.UIToolkit
+{
+    /// <summary>The controls and texts of UI documents. A path is like Menu:/panel/Button[1].</summary>
+    sealed class ToolkitControls : IControlSource
+    {
+        const float Faintest = 0.01f;
+
+        public void List(List<Control> controls)
+        {
+            var panels = new Panels();
+            foreach (var control in All(panels))
+            {
+                Aim(control, panels, point => null);
+                controls.Add(control);
+            }
+        }
+
+        public Control Find(string path)
+        {
+            var panels = new Panels();
+            var control = All(panels).Find(each => each.Path == path);
+            if (control != null) Aim(control, panels, Panels.CanvasOver);
+            return control;
+        }
+
+        static List<Control> All(Panels panels)
+        {
+            var controls = new List<Control>();
+            foreach (var (document, step) in Numbered(panels.Documents, each => each.name))
+                Visit(document.rootVisualElement, step + ":", Boxes.WholeScreen, false, controls);
+            return controls;
+        }
+
+        static void Visit(VisualElement element, string path, Rect clip, bool scrolls, List<Control> controls)
+        {
+            var style = element.resolvedStyle;
+            if (style.display == DisplayStyle.None || style.opacity < Faintest) return;
+            var whole = Panels.BoxOf(element);
+            var box = whole.Within(clip);
+            if (element.visible && (box.HasArea() || scrolls && whole.HasArea()) && Describe(element) is Control control)
+            {
+                (control.Name, control.Path, control.Target) = (Panels.NameOf(element), path, element);
+                control.Enabled = element.enabledInHierarchy;
+                control.Box = box.HasArea() ? box : whole.AtEdgeOf(clip);
+                control.Text = box.HasArea() ? RichText.Plain(control.Text ?? "") : "";
+                if (control.Kind != "label" || control.Text != "") controls.Add(control);
+                // The parts of a control are not listed, which also keeps a password's text out.
+                if (control.Kind != "scroll" && control.Kind != "label") return;
+            }
+            if (element is TextField) return;
+            if (element is ScrollView view)
+            {
+                if (!box.HasArea() && !scrolls) return;
+                (clip, scrolls) = (Panels.BoxOf(view.contentViewport).Within(clip), true);
+            }
+            var parent = (element as ScrollView)?.contentContainer ?? element;
+            foreach (var (child, step) in Numbered(parent.hierarchy.Children().ToList(), Panels.NameOf))
+                Visit(child, path + "/" + step, clip, scrolls, controls);
+        }
+
+        static Control Describe(VisualElement element) => element switch
+        {
+            Button button => New("button", string.IsNullOrEmpty(button.text) ? button.Q<Label>()?.text : button.text),
+            BaseBoolField toggle => New("toggle", string.IsNullOrEmpty(toggle.label) ? toggle.text : toggle.label, toggle.value),
+            Slider slider => New("slider", slider.label, System.Math.Round(slider.value, 6)),
+            SliderInt slider => New("slider", slider.label, slider.value),
+            DropdownField list => New("dropdown", list.label, list.value),
+            TextField input =>
+                New("field", input.label, input.isPasswordField ? new string('*', input.value?.Length ?? 0) : input.value),
+            ScrollView _ => New("scroll", ""),
+            TextElement text when text.resolvedStyle.color.a >= Faintest => New("label", text.text),
+            _ => null,
+        };
+
+        static Control New(string kind, string text, object value = null) =>
+            new Control { Kind = kind, Text = text, Value = value };
+
+        static void Aim(Control control, Panels panels, System.Func<Vector2, string> otherCover)
+        {
+            control.Point = control.Box.center;
+            var target = (VisualElement)control.Target;
+            if (!control.Box.HasArea() || target.pickingMode == PickingMode.Ignore && control.Kind == "label") return;
+            for (var i = 0; i < Boxes.Samples; i++)
+            {
+                var point = control.Box.Sample(i);
+                var (hit, cover) = (panels.Pick(point), otherCover(point));
+                if (cover == null && Panels.Reaches(hit, target))
+                {
+                    (control.Point, control.CoveredBy) = (point, null);
+                    return;
+                }
+                control.CoveredBy ??= cover ?? (hit != null && !hit.Contains(target) ? Panels.NameOf(hit) : null);
+            }
+        }
+
+        /// <summary>Each with its name, and a number after any name that is shared.</summary>
+        static IEnumerable<(T, string)> Numbered<T>(List<T> siblings, System.Func<T, string> nameOf) =>
+            siblings.GroupBy(nameOf).SelectMany(
+                twins => twins.Select((each, i) => (each, twins.Count() > 1 ? $"{twins.Key}[{i}]" : twins.Key)));
+    }
+}

@@ -1,0 +1,145 @@
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using UnityEngine;
+using UnityEngine.UIElements;
+
+namespace Playproof.UIToolkit
+{
+    /// <summary>Input as pointer and key events on a UI Toolkit panel.</summary>
+    sealed class ToolkitHands : IHands
+    {
+        public int Rank => 5;
+
+        public IEnumerable<string> Kinds { get; } = new[] { "click", "move", "drag", "scroll", "type", "set" };
+
+        public bool Takes(Gesture gesture) => !gesture.Args.Flag("touch") && TargetOf(gesture) is VisualElement target
+            && (gesture.Kind != "type" || target.GetFirstOfType<TextField>() != null);
+
+        public IEnumerator Perform(Gesture gesture, Receipt receipt)
+        {
+            var target = TargetOf(gesture);
+            var edit = gesture.Kind == "set" ? Setter(target, gesture.Args) : null;
+            if (gesture.Kind == "type" && target.GetFirstOfType<TextField>().isReadOnly) throw new Refusal("That field is read-only.");
+            var pointer = new PanelPointer(target.panel);
+            receipt.Outcome = "delivered";
+            if (gesture.Aims.Count > 0)
+            {
+                var aim = gesture.Aims[0];
+                if (aim.Control != null && !aim.Control.Box.HasArea())
+                {
+                    target.GetFirstAncestorOfType<ScrollView>()?.ScrollTo(target);
+                    receipt.Extra["scrolled_into_view"] = true;
+                    yield return null;
+                    yield return null;
+                    if (target.panel != null) aim.Point = Panels.BoxOf(target).center;
+                }
+                if (!IsOver(target, aim.Point, receipt)) yield break;
+                pointer.MoveTo(aim.Point);
+            }
+            receipt.Extra["handled_by"] = Panels.NameOf(target);
+            try
+            {
+                if (gesture.Kind == "click") yield return Click(pointer, target, gesture.Args, receipt);
+                if (gesture.Kind == "drag") yield return Drag(pointer, gesture);
+                if (gesture.Kind == "scroll") pointer.Scroll(gesture.Args.Number("right"), gesture.Args.Number("down"));
+                if (gesture.Kind == "type") yield return Type(target.GetFirstOfType<TextField>(), gesture.Args);
+                edit?.Invoke();
+            }
+            finally
+            {
+                pointer.Cancel();
+            }
+        }
+
+        public void Leave() { }
+
+        static VisualElement TargetOf(Gesture gesture)
+        {
+            if (gesture.Aims.Count == 0)
+            {
+                return gesture.Kind != "type" ? null : new Panels().Documents
+                    .ConvertAll(each => each.rootVisualElement.focusController?.focusedElement as VisualElement)
+                    .Find(focused => focused != null);
+            }
+            var aim = gesture.Aims[0];
+            if (aim.Control != null) return aim.Control.Target as VisualElement;
+            return new Panels().Pick(aim.Point) is VisualElement hit && Panels.CanvasOver(aim.Point) == null ? hit : null;
+        }
+
+        static bool IsOver(VisualElement target, Vector2 point, Receipt receipt)
+        {
+            var (hit, cover) = (new Panels().Pick(point), Panels.CanvasOver(point));
+            receipt.Hit = cover ?? Panels.NameOf(hit);
+            var passesToParent = hit != null && target is Label && target.pickingMode == PickingMode.Ignore && hit.Contains(target);
+            if (cover == null && (Panels.Reaches(hit, target) || passesToParent)) return true;
+            (receipt.Outcome, receipt.Detail) =
+                ("missed", $"The pointer is over {receipt.Hit ?? "nothing"}, not {Panels.NameOf(target)}.");
+            return false;
+        }
+
+        static IEnumerator Click(PanelPointer pointer, VisualElement target, JsonObject args, Receipt receipt)
+        {
+            for (var count = 1; count <= args.Number("count", 1); count++)
+            {
+                pointer.Press(args.Text("button"), count);
+                yield return Clock.Wait(args.Number("hold"));
+                if (!IsOver(target, pointer.Position, receipt)) yield break;
+                pointer.Release();
+            }
+        }
+
+        static IEnumerator Drag(PanelPointer pointer, Gesture gesture)
+        {
+            var (from, seconds) = (pointer.Position, (float)gesture.Args.Number("seconds", 0.3));
+            pointer.Press(gesture.Args.Text("button"), 1);
+            for (var done = 0f; done < 1;)
+            {
+                yield return null;
+                done += seconds > 0 ? Mathf.Min(Time.unscaledDeltaTime / seconds, 0.5f) : 0.5f;
+                pointer.MoveTo(Vector2.Lerp(from, gesture.Aims[1].Point, done));
+            }
+            yield return null;
+            pointer.Release();
+        }
+
+        static IEnumerator Type(TextField input, JsonObject args)
+        {
+            input.Focus();
+            yield return null;
+            var end = input.value?.Length ?? 0;
+            input.SelectRange(end, end);
+            foreach (var character in args.Text("text", "")) Key(character, KeyCode.None);
+            if (!args.Flag("submit")) yield break;
+            Key('\0', KeyCode.Return);
+            Key('\n', KeyCode.None);
+
+            // With no target, a key goes to whichever part of the field has the focus.
+            void Key(char character, KeyCode code)
+            {
+                using var down = KeyDownEvent.GetPooled(character, code, EventModifiers.None);
+                input.panel?.visualTree.SendEvent(down);
+            }
+        }
+
+        static Action Setter(VisualElement target, JsonObject args)
+        {
+            args.TryGetValue("to", out var to);
+            return (target, to) switch
+            {
+                (BaseBoolField toggle, bool on) => () => toggle.value = on,
+                (Slider slider, double number) when Between(number, slider.lowValue, slider.highValue) =>
+                    () => slider.value = (float)number,
+                (SliderInt slider, double number) when number % 1 == 0 && Between(number, slider.lowValue, slider.highValue) =>
+                    () => slider.value = (int)number,
+                (DropdownField list, string option) when list.choices.Contains(option) => () => list.value = option,
+                (TextField input, string text) when !input.isReadOnly && (input.maxLength < 0 || text.Length <= input.maxLength) =>
+                    () => input.value = text,
+                _ => throw new Refusal($"{Panels.NameOf(target)} is read-only, or does not take that value."),
+            };
+        }
+
+        static bool Between(double number, float one, float other) =>
+            (float)number >= Mathf.Min(one, other) && (float)number <= Mathf.Max(one, other);
+    }
+}

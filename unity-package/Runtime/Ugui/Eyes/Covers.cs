@@ -1,0 +1,92 @@
+using System.Collections.Generic;
+using UnityEngine;
+
+namespace Playproof.Ugui
+{
+    /// <summary>Works out what covers what from a grid of surfaces, since a raycast for each control is quadratic.</summary>
+    sealed class Covers
+    {
+        const int Side = 32;
+
+        readonly List<Surface>[] cells = new List<Surface>[Side * Side];
+        readonly Rect screen = Boxes.WholeScreen;
+
+        public Covers(List<Surface> surfaces)
+        {
+            foreach (var surface in surfaces)
+            {
+                var (left, right) = (Column(surface.Box.xMin), Column(surface.Box.xMax));
+                for (int row = Row(surface.Box.yMin), top = Row(surface.Box.yMax); row <= top; row++)
+                for (var column = left; column <= right; column++)
+                    (cells[row * Side + column] ??= new List<Surface>()).Add(surface);
+            }
+        }
+
+        /// <summary>Gives the control a point that is open to the pointer, or else the name of its cover.</summary>
+        public void Aim(Entry entry)
+        {
+            var control = entry.Control;
+            (control.Box, control.Point) = (entry.Box, entry.Box.center);
+            if (entry.OutOf != null)
+            {
+                control.CoveredBy = entry.OutOf.Control.CoveredBy;
+                return;
+            }
+            for (var i = 0; i < Boxes.Samples; i++)
+            {
+                var point = entry.Box.Sample(i);
+                var top = TopAt(point, entry);
+                if (top != null && top.IsOver(entry) && !(entry.Owner ?? entry).IsReachedThrough(top))
+                {
+                    control.CoveredBy ??= top.Path;
+                }
+                else if (control.Kind == "label" || top != null && entry.IsReachedThrough(top))
+                {
+                    (control.Point, control.CoveredBy) = (point, null);
+                    return;
+                }
+            }
+        }
+
+        /// <summary>Whether one solid surface is drawn over the whole of it.</summary>
+        public bool Hides(Entry entry)
+        {
+            var (box, cell) = (entry.Box, CellAt(entry.Box.center));
+            if (cell == null) return false;
+            foreach (var surface in cell)
+            {
+                if (surface.Solid && surface.IsOver(entry) && !entry.Holds(surface)
+                    && surface.Box.xMin <= box.xMin && surface.Box.xMax >= box.xMax
+                    && surface.Box.yMin <= box.yMin && surface.Box.yMax >= box.yMax) return true;
+            }
+            return false;
+        }
+
+        Surface TopAt(Vector2 point, Entry entry)
+        {
+            Surface top = null;
+            var cell = CellAt(point);
+            for (var i = (cell?.Count ?? 0) - 1; i >= 0; i--)
+            {
+                var surface = cell[i];
+                if (surface.StopsPointer && surface.Box.Contains(point) && (top == null || surface.IsOver(top))
+                    && (entry.Holds(surface) || Catches(surface, point))) top = surface;
+            }
+            return top;
+        }
+
+        /// <summary>Rotation, padding and filters let the pointer through a box. Only a cover is worth the cost of asking.</summary>
+        static bool Catches(Surface surface, Vector2 point)
+        {
+            var (graphic, camera) = (surface.Graphic, surface.Layer.Camera);
+            return RectTransformUtility.RectangleContainsScreenPoint(
+                graphic.rectTransform, point, camera, graphic.raycastPadding) && graphic.Raycast(point, camera);
+        }
+
+        List<Surface> CellAt(Vector2 point) => cells[Row(point.y) * Side + Column(point.x)];
+
+        int Column(float x) => Mathf.Clamp((int)(x * Side / screen.width), 0, Side - 1);
+
+        int Row(float y) => Mathf.Clamp((int)(y * Side / screen.height), 0, Side - 1);
+    }
+}

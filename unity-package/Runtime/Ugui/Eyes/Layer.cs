@@ -1,0 +1,63 @@
+using UnityEngine;
+using UnityEngine.UI;
+
+namespace Playproof.Ugui
+{
+    /// <summary>What is the same for everything on one canvas: its camera, and its place among the others.</summary>
+    sealed class Layer
+    {
+        /// <summary>Null for an overlay.</summary>
+        public readonly Camera Camera;
+
+        public readonly bool Drawn;
+        public readonly bool TakesPointer;
+
+        readonly Canvas root;
+        readonly (float camera, int layer, int order, float nearness) rank;
+
+        public Layer(Canvas canvas)
+        {
+            root = canvas.rootCanvas;
+            TakesPointer = canvas.TryGetComponent(out GraphicRaycaster raycaster) && raycaster.enabled;
+            var inWorld = root.renderMode == RenderMode.WorldSpace;
+            if (root.renderMode != RenderMode.ScreenSpaceOverlay) Camera = root.worldCamera;
+            if (inWorld && Camera == null) Camera = Camera.main;
+
+            if (Camera == null)
+            {
+                Drawn = canvas.enabled && !inWorld && root.targetDisplay == 0;
+                rank = (float.MaxValue, 0, canvas.sortingOrder, root.renderOrder);
+                return;
+            }
+            Drawn = canvas.enabled && Camera.isActiveAndEnabled && Camera.targetTexture == null
+                && Camera.targetDisplay == 0 && (Camera.cullingMask & 1 << canvas.gameObject.layer) != 0;
+            rank = (Camera.depth, SortingLayer.GetLayerValueFromID(canvas.sortingLayerID), canvas.sortingOrder,
+                -Camera.WorldToScreenPoint(root.transform.position).z);
+        }
+
+        /// <summary>Positive if this is drawn over the other, and zero if the hierarchy decides.</summary>
+        public int CompareTo(Layer other) => this == other ? 0 : rank.CompareTo(other.rank);
+
+        /// <summary>The bounds on screen of a rectangle in a transform's space. Empty if it is behind the camera.</summary>
+        public Rect Project(Transform space, Rect local)
+        {
+            var toWorld = space.localToWorldMatrix;
+            float left = float.MaxValue, bottom = float.MaxValue, right = float.MinValue, top = float.MinValue;
+            for (var i = 0; i < 4; i++)
+            {
+                var corner = toWorld.MultiplyPoint3x4(
+                    new Vector3(i < 2 ? local.xMin : local.xMax, i % 2 == 0 ? local.yMin : local.yMax));
+                if (Camera is object)
+                {
+                    corner = Camera.WorldToScreenPoint(corner);
+                    if (corner.z <= 0 || corner.z > Camera.farClipPlane) return Rect.zero;
+                }
+                if (corner.x < left) left = corner.x;
+                if (corner.x > right) right = corner.x;
+                if (corner.y < bottom) bottom = corner.y;
+                if (corner.y > top) top = corner.y;
+            }
+            return Rect.MinMaxRect(left, bottom, right, top);
+        }
+    }
+}

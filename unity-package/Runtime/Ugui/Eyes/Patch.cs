@@ -1,0 +1,53 @@
+using UnityEngine;
+
+namespace Playproof.Ugui
+{
+    /// <summary>A piece of the screen that belongs to one object on a canvas.</summary>
+    class Patch
+    {
+        public Layer Layer;
+        public Rect Box;
+
+        /// <summary>The object's number in a depth-first walk, which is also the order of drawing.</summary>
+        public int Order;
+
+        public bool IsOver(Patch other)
+        {
+            var layers = Layer.CompareTo(other.Layer);
+            return layers == 0 ? Order > other.Order : layers > 0;
+        }
+    }
+
+    /// <summary>A graphic that stops the pointer, or hides what is behind it.</summary>
+    sealed class Surface : Patch
+    {
+        public UnityEngine.UI.Graphic Graphic;
+        public string Path;
+        public bool StopsPointer;
+        public bool Solid;
+
+        /// <summary>The control that a press on it goes to.</summary>
+        public Entry Pressed;
+    }
+
+    /// <summary>A control or label, with what is needed to work out its cover.</summary>
+    sealed class Entry : Patch
+    {
+        public Control Control;
+        public bool TakesPresses;
+        public bool WantsCaption;
+
+        /// <summary>The number of its last descendant.</summary>
+        public int LastOrder;
+
+        /// <summary>For a label inside a control, that control.</summary>
+        public Entry Owner;
+
+        /// <summary>For a control that is scrolled out of view, the scroll view.</summary>
+        public Entry OutOf;
+
+        public bool Holds(Patch other) => Order <= other.Order && other.Order <= LastOrder;
+
+        public bool IsReachedThrough(Surface surface) => TakesPresses ? surface.Pressed == this : Holds(surface);
+    }
+}

@@ -1,0 +1,17 @@
+using UnityEngine;
+using UnityEngine.Scripting;
+
+[assembly: AlwaysLinkAssembly]
+
+namespace Playproof.Ugui
+{
+    static class UguiFeatures
+    {
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+        static void Register()
+        {
+            Features.Add(new UguiControls());
+            Features.Add(new UguiHands());
+        }
+    }
+}
