@@ -106,14 +106,12 @@ EXPECTING = tuple(Expecting.model_fields)
 ACTING = tuple(Acting.model_fields)
 
 
-def unserved(can: Capabilities) -> set[str]:
-    """The arguments that an adapter cannot serve, and that are not worth a model's tokens."""
+def uncheckable(can: Capabilities) -> set[str]:
+    """The arguments that an adapter cannot check, and that are not worth a model's tokens."""
     needs = {
         ("expect_scene", "expect_value", "expect_within", *_COMPARISONS): can.state,
         ("expect_text", "expect_no_text", "expect_exact", "expect_region"): can.ui or can.capture,
         ("expect_image",): can.capture,
         ("expect_log", "allow_errors"): can.logs,
-        ("view",): can.scene_view,
-        ("sample",): can.samples,
     }
     return {name for names, able in needs.items() if not able for name in names}

@@ -12,7 +12,7 @@ from playproof.agent_tools.game import Game
 from playproof.agent_tools.tools import engine, eyes, gestures, pixels, ui
 from playproof.agent_tools.tools.calls import Call, Group
 from playproof.agent_tools.tools.commands import command_calls
-from playproof.agent_tools.tools.expecting import unserved
+from playproof.agent_tools.tools.expecting import uncheckable
 from playproof.agent_tools.tools.schemas import portable_schema
 from playproof.agent_tools.tools.session import NotConnectedError, Session
 from playproof.agent_tools.tools.tool import GameTool
@@ -65,9 +65,11 @@ class GameToolkit(BaseToolkit):
         except NotConnectedError:
             game = None
         can = game.capabilities if game else _ASSUMED
-        hidden = unserved(can)
-        no_secrets = {"secret"} if game and not game.secrets else set()
-        standard = [self._tool(call, hidden | no_secrets) for call in self._standard_calls(can)]
+        hidden = uncheckable(can)
+        # A game's own command may have a parameter of one of these names.
+        useful = {"secret": not game or game.secrets, "view": can.scene_view, "sample": can.samples}
+        useless = {name for name, is_useful in useful.items() if not is_useful}
+        standard = [self._tool(call, hidden | useless) for call in self._standard_calls(can)]
         commands = game.commands() if game and "game" in self.groups else []
         return standard + [self._tool(call, hidden) for call in command_calls(commands)]
 
