@@ -6,7 +6,7 @@ import pytest
 
 from support.programs import find_program
 
-pytest_plugins = ["pytester", "support.fixtures"]
+pytest_plugins = ["pytester", "support.fixtures", "unity.fixtures"]
 
 
 def pytest_configure(config):
@@ -50,6 +50,8 @@ def _clean_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
             patch.delenv(name)
         patch.setenv("PLAYPROOF_HOME", str(tmp_path_factory.mktemp("home")))
+        # Or a test could find, and play, the editor that its runner has open.
+        patch.setenv("PLAYPROOF_BRIDGES", str(tmp_path_factory.mktemp("bridges")))
         yield
 
 
