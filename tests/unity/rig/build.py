@@ -1,4 +1,4 @@
-"""Compiles the package as Unity would. From a shell: python -m unity.rig.build [player | CONFIGURATION ...]"""
+"""Compiles the package as Unity would. In a shell: python -m unity.rig.build [player | CONFIGURATION]"""
 
 import hashlib
 import os

@@ -1,0 +1,127 @@
+using System;
+using System.IO;
+using System.Linq;
+using UnityEngine;
+using UnityEngine.Rendering;
+
+namespace Rig
+{
+    [Native(typeof(Application), MainThreadOnly = true, Ignored = "SetLogCallbackDefined")]
+    static class NativeApplication
+    {
+        public static bool isFocused = true;
+        public static bool runInBackground;
+        public static int targetFrameRate = -1;
+
+        internal static bool IsQuitting;
+
+        public static bool isBatchMode => CommandLine.Has("-batchmode");
+        public static string dataPath => CommandLine.DataPath;
+        public static string persistentDataPath => Directory.CreateDirectory(Path.Combine(dataPath, "..", "Saved")).FullName;
+        public static string temporaryCachePath => Directory.CreateDirectory(Path.Combine(dataPath, "..", "Cache")).FullName;
+        public static string consoleLogPath => CommandLine.Value("-logFile") ?? "";
+        public static string productName => "Game";
+        public static string companyName => "Playproof";
+        public static string version => "1.0";
+
+        public static bool CanStreamedLevelBeLoaded(string name) => Scenes.InBuild.Contains(name);
+
+        public static void Quit(int exitCode)
+        {
+            Environment.ExitCode = exitCode;
+            IsQuitting = (bool)Reflect.Call(typeof(Application), "Internal_ApplicationWantsToQuit");
+        }
+
+        [Poke("focus")]
+        internal static void SetFocus(bool focused)
+        {
+            isFocused = focused;
+            Reflect.Call(typeof(Application), "InvokeFocusChanged", focused);
+            Messages.SendToAll("OnApplicationFocus", focused);
+        }
+
+        internal static void Shut()
+        {
+            Messages.SendToAll("OnApplicationQuit");
+            Log.Guard(() => Reflect.Call(typeof(Application), "Internal_ApplicationQuit"));
+            Scenes.DestroyEverything();
+            Environment.Exit(Environment.ExitCode);
+        }
+    }
+
+    [Native(typeof(Application))]
+    static class NativeApplicationOnAnyThread
+    {
+        public static bool isPlaying => true;
+        public static RuntimePlatform platform => RuntimePlatform.LinuxPlayer;
+        public static string unityVersion => "6000.0.30f1";
+
+        public static bool IsPlaying() => true;
+    }
+
+    [Native(typeof(Screen), Ignored = "fullScreen")]
+    static class NativeScreen
+    {
+        public static int width = int.Parse(CommandLine.Value("-screen-width") ?? "1280");
+        public static int height = int.Parse(CommandLine.Value("-screen-height") ?? "720");
+
+        public static float dpi => 96;
+        public static FullScreenMode fullScreenMode => FullScreenMode.Windowed;
+        public static Rect safeArea => new Rect(0, 0, width, height);
+
+        public static ScreenOrientation GetScreenOrientation() => ScreenOrientation.LandscapeLeft;
+
+        [Poke("resize")]
+        public static void SetResolution(int newWidth, int newHeight) => (width, height) = (newWidth, newHeight);
+    }
+
+    [Native(typeof(Display), Ignored = "RelativeMouseAtImpl")]
+    static class NativeDisplay
+    {
+        public static void GetSystemExtImpl(IntPtr display, out int width, out int height) => (width, height) = (Screen.width, Screen.height);
+        public static void GetRenderingExtImpl(IntPtr display, out int width, out int height) => (width, height) = (Screen.width, Screen.height);
+    }
+
+    [Native(typeof(Cursor), Ignored = "SetCursor")]
+    static class NativeCursor
+    {
+        public static bool visible = true;
+        public static CursorLockMode lockState;
+    }
+
+    [Native(typeof(QualitySettings))]
+    static class NativeQualitySettings
+    {
+        public static int vSyncCount;
+
+        public static ColorSpace activeColorSpace => ColorSpace.Gamma;
+    }
+
+    [Native(typeof(SystemInfo), Ignored = "SupportsAsyncGPUReadback")]
+    static class NativeSystemInfo
+    {
+        public static GraphicsDeviceType GetGraphicsDeviceType() =>
+            CommandLine.Has("-nographics") ? GraphicsDeviceType.Null
+            : CommandLine.Has("-force-glcore") ? GraphicsDeviceType.OpenGLCore
+            : GraphicsDeviceType.Vulkan;
+
+        public static bool GetGraphicsUVStartsAtTop() => GetGraphicsDeviceType() == GraphicsDeviceType.Vulkan;
+        public static OperatingSystemFamily GetOperatingSystemFamily() => OperatingSystemFamily.Linux;
+        public static DeviceType GetDeviceType() => DeviceType.Desktop;
+        public static int GetMaxTextureSize() => 16384;
+        public static bool SupportsTextureFormatNative() => true;
+        public static bool IsFormatSupported() => true;
+        public static int GetCompatibleFormat(int format) => format;
+        public static int GetGraphicsFormat() => (int)UnityEngine.Experimental.Rendering.GraphicsFormat.R8G8B8A8_UNorm;
+    }
+
+    /// <summary>What the rig does without: profilers, an on-screen keyboard, sorting layers and legacy input.</summary>
+    [Native(typeof(UnityEngine.Profiling.Profiler), Ignored = "*")]
+    [Native(typeof(Unity.Profiling.LowLevel.Unsafe.ProfilerUnsafeUtility), Ignored = "*")]
+    [Native(typeof(UISystemProfilerApi), Ignored = "*")]
+    [Native(typeof(TouchScreenKeyboard), Ignored = "*")]
+    [Native(typeof(SortingLayer), Ignored = "*")]
+    [Native(typeof(UnityEngine.Input), Ignored = "*")]
+    [Native("UnityEngine.Internal.InputUnsafeUtility", Ignored = "*")]
+    static class Absent { }
+}

@@ -1,0 +1,87 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+[assembly: InternalsVisibleTo("Adapters")]
+
+namespace Rig
+{
+    /// <summary>Connects Unity's internal calls to the classes marked <see cref="NativeAttribute"/>.</summary>
+    static class Binder
+    {
+        const BindingFlags Declared = BindingFlags.DeclaredOnly | BindingFlags.Static | BindingFlags.Instance | BindingFlags.Public;
+
+        // The plain mono_add_internal_call switches the thread's GC state, which managed code does not survive.
+        [DllImport("__Internal", EntryPoint = "mono_dangerous_add_raw_internal_call")]
+        static extern void Register(string name, IntPtr function);
+
+        public static void Bind(IEnumerable<Assembly> modules)
+        {
+            var natives = typeof(Binder).Assembly.GetTypes()
+                .SelectMany(type => type.GetCustomAttributes<NativeAttribute>(), (type, mark) => (type, mark))
+                .ToLookup(native => native.mark.TypeName);
+            var adapters = AssemblyBuilder.DefineDynamicAssembly(new AssemblyName("Adapters"), AssemblyBuilderAccess.Run)
+                .DefineDynamicModule("Adapters");
+            var missing = new Action(Missing).Method.MethodHandle.GetFunctionPointer();
+            var served = new HashSet<MemberInfo>();
+
+            foreach (var type in modules.SelectMany(module => module.GetTypes()))
+            {
+                var calls = type.GetMethods(Declared | BindingFlags.NonPublic).Where(IsInternalCall).ToList();
+                foreach (var call in calls)
+                    Register(NameOf(call), missing);
+                if (natives.Contains(type.FullName))
+                    Bind(calls, natives[type.FullName].ToList(), adapters.DefineType("Rig.Adapters." + type.FullName.Replace('+', '.')), served);
+            }
+
+            var idle = natives.SelectMany(group => group).SelectMany(native => MembersOf(native.type)).Except(served).ToList();
+            if (idle.Any())
+                throw new MissingMethodException("Public, but Unity has no such internal call: "
+                    + string.Join(", ", idle.Select(member => $"{member.DeclaringType.Name}.{member.Name}")));
+        }
+
+        static void Bind(List<MethodInfo> calls, List<(Type type, NativeAttribute mark)> natives, TypeBuilder adapters, ISet<MemberInfo> served)
+        {
+            var members = natives.SelectMany(native => MembersOf(native.type)).ToLookup(member => member.Name);
+            var ignored = natives.SelectMany(native => native.mark.Ignored.Split(' ')).ToList();
+            var bound = new Dictionary<string, string>();
+            foreach (var call in calls)
+            {
+                var name = call.Name.Replace("_Injected", "");
+                var property = name.StartsWith("get_") || name.StartsWith("set_") ? name.Substring(4) : null;
+                var candidates = members[name].Concat(members[property].OfType<FieldInfo>()).ToList();
+                if (candidates.Count > 1)
+                    throw new AmbiguousMatchException($"{NameOf(call)} is served by {string.Join(" and ", candidates.Select(each => each.DeclaringType))}.");
+                var member = candidates.SingleOrDefault();
+                if (member == null && !ignored.Contains(name) && !ignored.Contains(property) && !ignored.Contains("*"))
+                    continue;
+                var mainThreadOnly = natives.Any(native => native.type == member?.DeclaringType && native.mark.MainThreadOnly);
+                if (!bound.ContainsKey(call.Name))
+                {
+                    Adapter.Define(adapters, call, member, mainThreadOnly);
+                    bound[call.Name] = NameOf(call);
+                }
+                else if (member != null)
+                    throw new AmbiguousMatchException($"{NameOf(call)} is overloaded, and calls are bound by name alone.");
+                served.Add(member);
+            }
+            foreach (var adapter in adapters.CreateType().GetMethods(Declared))
+                Register(bound[adapter.Name], adapter.MethodHandle.GetFunctionPointer());
+        }
+
+        static IEnumerable<MemberInfo> MembersOf(Type native) =>
+            native.GetMethods(Declared).Concat<MemberInfo>(native.GetFields(Declared));
+
+        static bool IsInternalCall(MethodInfo method) => (method.MethodImplementationFlags & MethodImplAttributes.InternalCall) != 0;
+
+        static string NameOf(MethodBase call) => $"{call.DeclaringType.FullName.Replace('+', '/')}::{call.Name}";
+
+        static void Missing() =>
+            throw new MissingMethodException($"The rig lacks the internal call {NameOf(new StackFrame(1).GetMethod())}");
+    }
+}

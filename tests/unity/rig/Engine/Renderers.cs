@@ -1,0 +1,22 @@
+using UnityEngine;
+
+namespace Rig
+{
+    /// <summary>Draws nothing, and takes up a flat unit square.</summary>
+    [Native(typeof(Renderer), MainThreadOnly = true)]
+    sealed class NativeRenderer : Peer<Renderer>
+    {
+        public bool enabled = true;
+        public int sortingLayerID, sortingOrder;
+
+        public Bounds bounds => NativePhysics.Box(Self, Vector3.zero, Vector2.one);
+    }
+
+    [Native(typeof(TextMesh), MainThreadOnly = true)]
+    sealed class NativeTextMesh : Peer<TextMesh>
+    {
+        public string text = "";
+        public bool richText = true;
+        public Color color = Color.white;
+    }
+}

@@ -1,0 +1,57 @@
+using System;
+using System.Threading;
+using Rig;
+using UnityEngine;
+using UnityEngine.SceneManagement;
+
+namespace Game
+{
+    /// <summary>Pokes that work in every scene.</summary>
+    static class CommonPokes
+    {
+        static float stallSeconds;
+
+        [Poke("frame")]
+        static int Frame() => Time.frameCount;
+
+        [Poke("scene")]
+        static string Scene() => SceneManager.GetActiveScene().name;
+
+        [Poke("load")]
+        static void Load(string scene) => SceneManager.LoadScene(scene);
+
+        [Poke("log")]
+        static void Log(string message) => Debug.Log(message);
+
+        [Poke("throw")]
+        static void Throw(string message) => new GameObject("Thrower").AddComponent<Thrower>().Message = message;
+
+        [Poke("quit")]
+        static void Quit() => Application.Quit();
+
+        [Poke("cover")]
+        static void Cover() => Ui.Panel(Ui.Canvas("Overlay", sortingOrder: 100), "Cover", Color.clear);
+
+        [Poke("destroy")]
+        static void Destroy(string name) => UnityEngine.Object.DestroyImmediate(GameObject.Find(name));
+
+        /// <summary>Answers first, then hangs the next frame.</summary>
+        [Poke("stall")]
+        static void Stall(float seconds) => stallSeconds = seconds;
+
+        [Hook(Phase.Input, Order = int.MinValue)]
+        static void Hang()
+        {
+            if (stallSeconds > 0)
+                Thread.Sleep(TimeSpan.FromSeconds(stallSeconds));
+            stallSeconds = 0;
+        }
+
+        class Thrower : MonoBehaviour
+        {
+            public string Message;
+
+            void Start() => throw new InvalidOperationException(Message);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+using System.Linq;
+using Rig;
+using TMPro;
+using UnityEngine;
+using UnityEngine.EventSystems;
+using UnityEngine.UI;
+
+namespace Game
+{
+    /// <summary>What the game heard from its controls.</summary>
+    public class Diary : MonoBehaviour
+    {
+        public string last = "";
+        public int count;
+
+        public static void Note(string what)
+        {
+            var diary = FindAnyObjectByType<Diary>();
+            (diary.last, diary.count) = (what, diary.count + 1);
+        }
+    }
+
+    static class UiScenes
+    {
+        /// <summary>Buttons that are hard or impossible to press.</summary>
+        [GameScene("Obstacles")]
+        static void Obstacles()
+        {
+            var canvas = Begin();
+            ((RectTransform)Button(canvas, "Corner", new Rect(10, 60, 100, 40)).transform).pivot = Vector2.one;
+            Button(Ui.Box(canvas, "Window", new Rect(200, 10, 30, 40)).Add<RectMask2D>(), "Masked", new Rect(0, 0, 100, 40));
+            Button(canvas, "Peeking", new Rect(320, 10, 100, 40));
+            Ui.Panel(canvas, "Flap", Color.red, new Rect(320, 0, 80, 60));
+            Button(canvas, "Buried", new Rect(440, 10, 100, 40));
+            Ui.Panel(canvas, "Picture", Color.red, new Rect(430, 0, 120, 60));
+
+            Button(canvas, "Decorated", new Rect(10, 130, 100, 40));
+            Ui.Panel(canvas, "Glow", new Color(1, 1, 1, 0.3f), new Rect(0, 120, 120, 60)).raycastTarget = false;
+            Button(Group(canvas, "Locked", interactable: false), "Greyed", new Rect(130, 130, 100, 40));
+            Button(Group(canvas, "Ghostly", blocksRaycasts: false), "Untouchable", new Rect(250, 130, 100, 40));
+            Button(Button(canvas, "Outer", new Rect(370, 120, 140, 60)), "Inner", new Rect(30, 10, 80, 40));
+
+            Button(canvas, "Ambushed", new Rect(10, 200, 100, 40)).Add<Listener>().Down =
+                () => Ui.Panel(canvas, "Popup", Color.black);
+            var hover = Button(canvas, "Hint", new Rect(130, 200, 100, 40)).Add<Listener>();
+            var tip = Ui.Label(canvas, "Tip", "Costs nothing", new Rect(130, 250, 100, 20)).gameObject;
+            tip.SetActive(false);
+            hover.Hovered = tip.SetActive;
+        }
+
+        [GameScene("Signs")]
+        static void Signs()
+        {
+            var canvas = Begin();
+            Rect Line(int number) => new Rect(10, number * 30, 200, 24);
+            Ui.Label(canvas, "Plain", "Welcome", Line(0));
+            Ui.TmpLabel(canvas, "Rich", "<b>Gold</b>: <color=#ff0>7</color> <empty>", Line(1));
+            Ui.TmpLabel(canvas, "Typewriter", "Once upon a time", Line(2)).maxVisibleCharacters = 4;
+            Ui.Label(Ui.Button(canvas, "Offer", "Buy", Line(3)), "Price", "5 gold");
+
+            Ui.Label(canvas, "Inactive", "hidden", Line(4)).gameObject.SetActive(false);
+            Ui.Label(canvas, "Disabled", "hidden", Line(5)).enabled = false;
+            Ui.Label(canvas, "Clear", "hidden", Line(6)).color = Color.clear;
+            Ui.Label(canvas, "Faded", "hidden", Line(7)).canvasRenderer.SetAlpha(0);
+            Ui.Button(Group(canvas, "Gone", alpha: 0), "Button", "hidden", Line(8));
+            Ui.Label(canvas, "Shrunk", "hidden", Line(9)).transform.localScale = Vector3.zero;
+            Ui.Label(canvas, "Away", "hidden", Line(-5));
+            Ui.Label(Ui.Box(canvas, "Window", Line(10)).Add<RectMask2D>(), "Clipped", "hidden", Line(1));
+            Ui.Label(canvas, "Behind", "hidden", Line(12));
+            Ui.Panel(canvas, "Wall", Color.black, Line(12));
+            var off = Ui.Canvas("Off");
+            Ui.Label(off, "Text", "hidden", Line(13));
+            off.GetComponent<Canvas>().enabled = false;
+        }
+
+        [GameScene("Rows")]
+        static void Rows()
+        {
+            var list = Ui.ScrollView(Begin(), "List", new Rect(20, 20, 200, 200), contentHeight: 50 * 40);
+            list.scrollSensitivity = 40;
+            foreach (var i in Enumerable.Range(0, 50))
+                Ui.Button(list.content, "Row", $"Level {i}", new Rect(0, i * 40, 200, 40), () => Diary.Note($"Level {i}"));
+        }
+
+        [GameScene("Form")]
+        static void Form()
+        {
+            var canvas = Begin();
+            Rect Line(int number) => new Rect(20, 10 + number * 40, 300, 30);
+            Ui.Toggle(canvas, "Music", "Music", Line(0)).onValueChanged.AddListener(on => Diary.Note($"Music {on}"));
+            var volume = Ui.Slider(canvas, "Volume", Line(1));
+            (volume.maxValue, volume.wholeNumbers) = (10, true);
+            volume.onValueChanged.AddListener(level => Diary.Note($"Volume {level}"));
+
+            var difficulty = Ui.Panel(canvas, "Difficulty", Color.gray, Line(2)).Add<Dropdown>();
+            difficulty.AddOptions(new[] { "Easy", "Hard" }.ToList());
+            difficulty.onValueChanged.AddListener(index => Diary.Note($"Difficulty {index}"));
+            var language = Ui.Panel(canvas, "Language", Color.gray, Line(3)).Add<TMP_Dropdown>();
+            language.AddOptions(new[] { "English", "中文" }.ToList());
+            language.onValueChanged.AddListener(index => Diary.Note($"Language {index}"));
+
+            Ui.InputField(canvas, "Name", Line(4)).onSubmit.AddListener(text => Diary.Note($"Hello {text}"));
+            Ui.TmpInputField(canvas, "Motto", Line(5)).onSubmit.AddListener(text => Diary.Note($"Hello {text}"));
+            var age = Ui.InputField(canvas, "Age", Line(6));
+            (age.contentType, age.characterLimit) = (InputField.ContentType.IntegerNumber, 3);
+            var year = Ui.TmpInputField(canvas, "Year", Line(7));
+            (year.contentType, year.characterLimit) = (TMP_InputField.ContentType.IntegerNumber, 3);
+            Ui.InputField(canvas, "Password", Line(8)).contentType = InputField.ContentType.Password;
+            Ui.TmpInputField(canvas, "Passphrase", Line(9)).contentType = TMP_InputField.ContentType.Password;
+            Ui.InputField(canvas, "Serial", Line(10)).readOnly = true;
+        }
+
+        [GameScene("Inventory")]
+        static void Inventory()
+        {
+            var canvas = Begin();
+            Ui.Panel(canvas, "Hand", Color.gray, new Rect(300, 100, 80, 80)).Add<Socket>();
+            Ui.Panel(canvas, "Sword", Color.white, new Rect(50, 100, 60, 60)).Add<Item>();
+            // The classic bug: it stays under the pointer, and takes its own drop.
+            Ui.Panel(canvas, "Anvil", Color.white, new Rect(50, 200, 60, 60)).Add<Item>().Blocks = true;
+        }
+
+        [GameScene("Crowd")]
+        static void Crowd()
+        {
+            const int columns = 50, rows = 40;
+            var canvas = Begin();
+            var size = new Vector2(Screen.width / (float)columns, Screen.height / (float)rows);
+            foreach (var i in Enumerable.Range(0, columns * rows))
+            {
+                var area = new Rect(new Vector2(i % columns, i / columns) * size, size);
+                Ui.Button(canvas, "Button", $"Item {i}", area, () => Diary.Note($"Item {i}"));
+            }
+        }
+
+        [Poke("ui-disable")]
+        static void Disable(string type) =>
+            EventSystem.current.GetComponents<Behaviour>().Single(each => each.GetType().Name == type).enabled = false;
+
+        static RectTransform Begin()
+        {
+            new GameObject("Story", typeof(Diary));
+            return Ui.Canvas();
+        }
+
+        static Button Button(Component parent, string name, Rect area) =>
+            Ui.Button(parent, name, name, area, () => Diary.Note(name));
+
+        static CanvasGroup Group(Component parent, string name, float alpha = 1, bool interactable = true, bool blocksRaycasts = true)
+        {
+            var group = Ui.Box(parent, name).Add<CanvasGroup>();
+            (group.alpha, group.interactable, group.blocksRaycasts) = (alpha, interactable, blocksRaycasts);
+            return group;
+        }
+
+        class Listener : MonoBehaviour, IPointerDownHandler, IPointerEnterHandler, IPointerExitHandler
+        {
+            public System.Action Down;
+            public System.Action<bool> Hovered;
+
+            public void OnPointerDown(PointerEventData data) => Down?.Invoke();
+            public void OnPointerEnter(PointerEventData data) => Hovered?.Invoke(true);
+            public void OnPointerExit(PointerEventData data) => Hovered?.Invoke(false);
+        }
+
+        class Item : MonoBehaviour, IBeginDragHandler, IDragHandler, IEndDragHandler
+        {
+            public bool Blocks;
+
+            public void OnBeginDrag(PointerEventData data) => GetComponent<Image>().raycastTarget = Blocks;
+            public void OnDrag(PointerEventData data) => transform.position = data.position;
+            public void OnEndDrag(PointerEventData data) => GetComponent<Image>().raycastTarget = true;
+        }
+
+        class Socket : MonoBehaviour, IDropHandler
+        {
+            public void OnDrop(PointerEventData data) => Diary.Note($"{data.pointerDrag.name} in {name}");
+        }
+    }
+}

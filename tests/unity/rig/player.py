@@ -1,0 +1,120 @@
+"""Runs the game on the rig as a player build."""
+
+import os
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from unity.rig import toolchain
+from unity.rig.build import build_player
+from unity.rig.configurations import FULL, Configuration
+
+PATIENCE = 60
+
+
+class PlayerError(Exception):
+    pass
+
+
+def command_line(
+    folder: Path, scene: str = "Menu", args: Sequence[str] = (), configuration: Configuration = FULL
+) -> list[str]:
+    """Lay a player out in `folder`, and return the command that starts it."""
+    engine, *scripts = build_player(configuration)
+    data = folder / "Game_Data"
+    data.mkdir(parents=True, exist_ok=True)
+    (data / "assemblies.txt").write_text("\n".join(map(str, [toolchain.managed(), *scripts])), "utf-8")
+    release = [] if "DEVELOPMENT_BUILD" in configuration.defines else ["-release"]
+    return [
+        str(toolchain.mono()),
+        "--debug",
+        str(engine),
+        "-dataPath",
+        str(data),
+        "-scene",
+        scene,
+        *release,
+        *args,
+    ]
+
+
+class Player:
+    """A running game. Pokes reach it without going through the package."""
+
+    def __init__(self, process: subprocess.Popen[str], folder: Path) -> None:
+        self.process = process
+        self.folder = folder
+        self._answers: queue.Queue[str] = queue.Queue()
+        self._reader = threading.Thread(target=self._read_answers, daemon=True)
+        self._reader.start()
+
+    @property
+    def log(self) -> str:
+        """Player.log, then whatever Mono printed."""
+        files = [self.folder / "Player.log", self.folder / "stderr.log"]
+        return "".join(path.read_text("utf-8", "replace") for path in files if path.exists())
+
+    def poke(self, line: str) -> str:
+        """Run the game's [Poke] method between two frames, and return its result."""
+        try:
+            print(line, file=self.process.stdin, flush=True)
+            outcome, _, result = self._answers.get(timeout=PATIENCE).partition(" ")
+        except (BrokenPipeError, queue.Empty):
+            outcome, result = "failed", "The player does not answer."
+        if outcome != "done":
+            raise PlayerError(f"{line}: {result}\n{self.log}")
+        return result
+
+    def wait_for_log(self, text: str) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while text not in self.log:
+            if time.monotonic() > deadline:
+                raise PlayerError(f"Never logged: {text}\n{self.log}")
+            time.sleep(0.02)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait(PATIENCE)
+        self._reader.join(PATIENCE)
+
+    def _read_answers(self) -> None:
+        for line in self.process.stdout:
+            if line.startswith("poke "):
+                self._answers.put(line.removeprefix("poke ").removesuffix("\n").replace("\\n", "\n"))
+        self._answers.put("failed The player has exited.")
+
+
+@contextmanager
+def start_rig(
+    folder: Path,
+    scene: str = "Menu",
+    args: Sequence[str] = (),
+    configuration: Configuration = FULL,
+    env: Mapping[str, str] | None = None,
+) -> Iterator[Player]:
+    """A player that has run its first frame, and is killed on the way out."""
+    command = command_line(folder, scene, ["-logFile", str(folder / "Player.log"), *args], configuration)
+    with (folder / "stderr.log").open("wb") as errors:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            encoding="utf-8",
+        )
+    player = Player(process, folder)
+    try:
+        while player.poke("frame") == "0":
+            pass
+        yield player
+    finally:
+        player.kill()
+        process.stdout.close()
+        with suppress(BrokenPipeError):
+            process.stdin.close()
