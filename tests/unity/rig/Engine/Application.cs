@@ -106,6 +106,7 @@ namespace Rig
             : GraphicsDeviceType.Vulkan;
 
         public static bool GetGraphicsUVStartsAtTop() => GetGraphicsDeviceType() == GraphicsDeviceType.Vulkan;
+        public static string GetOperatingSystem() => "Linux";
         public static OperatingSystemFamily GetOperatingSystemFamily() => OperatingSystemFamily.Linux;
         public static DeviceType GetDeviceType() => DeviceType.Desktop;
         public static int GetMaxTextureSize() => 16384;

@@ -56,6 +56,12 @@ namespace Rig
         }
     }
 
+    [Native(typeof(UnityEngine.Input))]
+    static class NativeInputMethod
+    {
+        public static string compositionString => "";
+    }
+
     /// <summary>The keystrokes that text fields take. None ever arrives from an operating system.</summary>
     [Native(typeof(Event), Ignored = "Internal_Destroy PopEvent GetEventCount")]
     sealed class NativeEvent : Peer
