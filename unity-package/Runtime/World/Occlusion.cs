@@ -38,7 +38,7 @@ namespace Playproof
                 var front = own;
                 foreach (var hit in hits)
                     if (hit.IsInFrontOf(front) && CanCover(hit, target, text != null)) front = hit;
-                var cover = front.Owner != target ? front.Owner : UiCover(target, point, own.Distance);
+                var cover = front.Owner != target ? front.Owner : EventCover(target, point, own.Distance);
                 if (cover == null) return (point, null);
                 if (first.Point == null) first = (point, cover);
             }
@@ -54,18 +54,23 @@ namespace Playproof
             return other.layer != IgnoreRaycastLayer && !isUnseenVolume && !isPlainPart && !carriesTheText;
         }
 
-        static GameObject UiCover(GameObject target, Vector2 point, float distance)
+        static GameObject EventCover(GameObject target, Vector2 point, float distance)
         {
 #if PLAYPROOF_UGUI
             var events = EventSystem.current;
             if (events == null) return null;
             var results = new List<RaycastResult>();
             events.RaycastAll(new PointerEventData(events) { position = point }, results);
-            // An overlay canvas is at distance zero. A canvas on the object itself is part of it.
-            foreach (var result in results)
-                if (!(result.module is PhysicsRaycaster) && result.distance < distance
-                    && !result.gameObject.transform.IsChildOf(target.transform))
+            // Whatever the EventSystem meets first takes a listener's events, even an unseen trigger.
+            var listens = target.GetComponentInParent<IEventSystemHandler>() != null
+                && results.Exists(result => result.gameObject == target);
+            foreach (var result in results.TakeWhile(result => result.gameObject != target))
+            {
+                // An overlay canvas is at distance zero. A canvas on the object itself is part of it.
+                var isNearerUi = !(result.module is PhysicsRaycaster) && result.distance < distance;
+                if ((listens || isNearerUi) && !result.gameObject.transform.IsChildOf(target.transform))
                     return result.gameObject;
+            }
 #endif
             return null;
         }

@@ -1,5 +1,4 @@
 using System.Collections.Generic;
-using System.Text.RegularExpressions;
 using UnityEngine;
 
 namespace Playproof
@@ -7,8 +6,6 @@ namespace Playproof
     /// <summary>Text that is drawn in the world without a canvas.</summary>
     static class WorldText
     {
-        static readonly Regex Tag = new Regex(@"</?[A-Za-z#][^<>]*>");
-
         /// <summary>What each object shows, without rich text tags. Hidden and empty text is left out.</summary>
         public static Dictionary<GameObject, (string Text, Bounds Bounds)> All()
         {
@@ -17,7 +14,7 @@ namespace Playproof
             void Include(Component label, string text, bool isRich, Color colour)
             {
                 if (!label.gameObject.activeInHierarchy || text == null || colour.a <= 0) return;
-                text = (isRich ? Tag.Replace(text, "") : text).Trim();
+                text = (isRich ? RichText.Plain(text) : text).Trim();
                 if (text != "" && label.TryGetComponent<Renderer>(out var renderer) && renderer.enabled)
                     all[label.gameObject] = (text, renderer.bounds);
             }

@@ -51,7 +51,9 @@ namespace Game.Cards
             Solid("Lever", 3, 0).Add<Lever>();
             Write(Place("Sign", 0, 4), "Your turn");
             Write(Place("Secret", -3, 4), "Hidden").GetComponent<Renderer>().enabled = false;
-            Solid("Zone", 0, 0, -2).isTrigger = true;
+            Solid("Lever Zone", 2.7f, 0, -1).isTrigger = true;
+            Solid("Urn", -3, 0).Add<Card>();
+            Solid("Urn Zone", -2.7f, 0, -1).isTrigger = true;
 
             Solid("Chest", -4, 2);
             Solid("Wall", -4, 2, -1).size = new Vector3(2, 2, 0.1f);

@@ -12,10 +12,12 @@ namespace Playproof
         {
             ["scene"] = () => SceneManager.GetActiveScene().name,
             ["frame"] = () => Clock.Frame,
-            ["screen"] = () => new JsonObject { ["width"] = Screen.width, ["height"] = Screen.height },
-            ["pointer"] = () => new Vector2(VirtualCursor.Position.x, Screen.height - VirtualCursor.Position.y),
+            ["screen"] = () => new JsonObject { ["width"] = ViewSize.x, ["height"] = ViewSize.y },
+            ["pointer"] = () => new Vector2(VirtualCursor.Position.x, ViewSize.y - VirtualCursor.Position.y),
             ["camera"] = MainCamera,
         };
+
+        static Vector2Int ViewSize => Features.Host.ViewSize;
 
         static object MainCamera()
         {

@@ -15,9 +15,11 @@ namespace Playproof
         static SceneObjects latest;
 
         readonly int frame = Time.frameCount;
-        readonly ILookup<string, Transform> byName = Resources.FindObjectsOfTypeAll<Transform>().ToLookup(each => each.name);
-        readonly int takenAt = Environment.TickCount;
         readonly Dictionary<string, Namesakes> groups = new Dictionary<string, Namesakes>();
+        ILookup<string, Transform> byName;
+        int takenAt;
+
+        SceneObjects() => TakeStock();
 
         /// <summary>Shared within a frame, since it takes a pass over every object.</summary>
         public static SceneObjects Now() =>
@@ -53,7 +55,16 @@ namespace Playproof
         public string StepOf(Transform target)
         {
             var name = target.name;
+            // One that was made or renamed since the pass would share its path with a namesake.
+            if (Named(name).Number(target) == null && Exists(target)) TakeStock();
             return Write(name, Named(name).NeededNumber(target));
+        }
+
+        void TakeStock()
+        {
+            byName = Resources.FindObjectsOfTypeAll<Transform>().ToLookup(each => each.name);
+            groups.Clear();
+            takenAt = Environment.TickCount;
         }
 
         bool Matches(Transform target, List<(string Name, int? Number)> names)

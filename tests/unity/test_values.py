@@ -1,0 +1,114 @@
+"""Value paths, read from a game on Unity's own assemblies."""
+
+import pytest
+
+from unity.fixtures import open_game
+
+HOARD = "Dragon.Hoarder"
+
+
+@pytest.fixture(scope="module")
+def vault(tmp_path_factory):
+    with open_game(tmp_path_factory.mktemp("player"), "Vault") as game:
+        yield game
+
+
+def read(game, path):
+    probe = game.probe([path])
+    assert not probe.unreadable
+    return probe.values[path]
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (f"{HOARD}.health", 7),
+        ("Cave/Dragon.Creature.Doubled", 14),
+        ("Dragon.Transform.position.z", 3.5),
+        ("Dragon.transform.position", {"x": 1, "y": 2, "z": 3.5}),
+        (f"{HOARD}.mood", "Angry"),
+        (f"{HOARD}.area", {"x": 1, "y": 2, "width": 3, "height": 4}),
+        (f"{HOARD}.tint", {"r": 1, "g": 0, "b": 0, "a": 1}),
+        (f"{HOARD}.items", ["Sword", "Shield"]),
+        (f"{HOARD}.items[0]", "Sword"),
+        (f"{HOARD}.items[-1]", "Shield"),
+        (f"{HOARD}.items.Count", 2),
+        (f"{HOARD}.huge.Count", 5000),
+        (f"{HOARD}.stock", {"Sword": 2, "v1.2": 5}),
+        (f'{HOARD}.stock["v1.2"]', 5),
+        (f"{HOARD}.grid[2,3]", "Calm"),
+        (f"{HOARD}.nothing", None),
+        (f"{HOARD}.ring", {"next": "<cycle>"}),
+        (f"{HOARD}.friend", "老板 Wang"),
+        (f"{HOARD}.friend.Creature.health", 7),
+        ("老板 Wang.Creature", {"health": 7}),
+        ('"Boss v1.2".Creature[1].health', 7),
+        ("Sleeper.activeSelf", False),
+        ("Music.activeSelf", True),
+        ("West/Torch.Transform.position.x", -1),
+        ("Torch[0].Transform.position.x", 1),
+        ("Time.timeScale", 1),
+        ("Application.isPlaying", True),
+        ("Keeper.Instance.score", 42),
+        ("Keeper.Creature.health", 7),
+        ("Game.Vault.Annex.Keeper.Shift", 2),
+        ("scene", "Vault"),
+    ],
+)
+def test_a_path_reads_its_value(vault, path, value):
+    assert read(vault, path) == value
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("Dargon.Hoarder.mood", "Nearest: Dragon"),
+        ("Dragon.Horder.mood", "Nearest: Hoarder"),
+        (f"{HOARD}.helth", "Nearest: health"),
+        (f'{HOARD}.stock["sword"]', "Nearest: Sword"),
+        ("Time.timescale", "Nearest: timeScale"),
+        ("East/Dragon.activeSelf", "With that name: Cave/Dragon"),
+        ("Torch.activeSelf", "Pick one: East/Torch, West/Torch"),
+        ('"Boss v1.2".Creature.health', "from [0] to [1]"),
+        ("Keeper.Shift", "Write its namespace"),
+        (f"{HOARD}.items[2]", "has 2 items"),
+        (f"{HOARD}.items[-3]", "has 2 items"),
+        (f"{HOARD}.nothing.next", f"`{HOARD}.nothing` is null"),
+        (f"{HOARD}.victim", "destroyed"),
+        (f"{HOARD}.victim.name", "destroyed"),
+        (f"{HOARD}.Broken", "no save loaded"),
+        (f"{HOARD}.huge", "too big"),
+        ('"Boss v1.2".MeshRenderer.material', "Read `sharedMaterial`"),
+        ("UnityEngine.Random.value", "would change the game"),
+        ("System.Environment.CommandLine", "No object is `System`"),
+        ("camera", "MainCamera"),
+        ("Dragon..name", "not a value path"),
+        ("Dragon.items[0", "not a value path"),
+        (".Dragon", "not a value path"),
+    ],
+)
+def test_an_unreadable_path_says_why(vault, path, cause):
+    assert cause in vault.probe([path]).unreadable[path]
+
+
+def test_a_deep_value_stops_at_a_marker(vault):
+    assert str(read(vault, f"{HOARD}.chain")).endswith("'<Link>'" + "}" * 6)
+
+
+def test_only_the_getters_that_a_path_names_run(vault):
+    refused = [
+        f"{HOARD}.{tail}" for tail in ("Spend", "Spend()", "tripwire[0]", "lazy", "lazy[0]", "sneaky[0]")
+    ]
+
+    assert set(vault.probe([*refused, f"{HOARD}.sneaky"]).unreadable) == set(refused)
+    assert read(vault, f"{HOARD}.tripwire") == {"Level": 3}
+    assert read(vault, "Tripwire.Trips") == 0
+
+    read(vault, f"{HOARD}.tripwire.Costly")
+    assert read(vault, "Tripwire.Trips") == 1
+
+
+def test_frame_and_screen_agree_with_the_probe(vault):
+    probe = vault.probe(["frame", "screen.width", "screen.height"])
+
+    assert list(probe.values.values()) == [probe.frame, *probe.size]

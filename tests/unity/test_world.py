@@ -1,0 +1,156 @@
+"""Objects and text in the world, seen through a camera."""
+
+import pytest
+
+from unity.fixtures import open_game
+
+
+@pytest.fixture(scope="module")
+def shared_game(tmp_path_factory):
+    with open_game(tmp_path_factory.mktemp("player"), "Table") as game:
+        yield game
+
+
+@pytest.fixture
+def load(shared_game):
+    def load(scene):
+        shared_game.player.poke(f"load {scene}")
+        assert shared_game.player.poke("scene") == scene
+        return shared_game
+
+    return load
+
+
+@pytest.fixture
+def table(load):
+    return load("Table")
+
+
+def listed(game):
+    return {control.path: control for control in game.controls()}
+
+
+def cards(game):
+    return {path: control.text for path, control in listed(game).items() if control.name == "Card(Clone)"}
+
+
+def clicks(path):
+    return {"value": f"{path}.Card.clicks", "changes_by": 1}
+
+
+def test_ten_clones_have_their_own_paths_and_text(table):
+    assert cards(table) == {f"Hand/Card(Clone)[{n}]": f"Spell {n}" for n in range(10)}
+
+
+def test_a_clone_keeps_its_path_when_another_goes(table):
+    before = cards(table)
+    table.player.poke("discard 3")
+
+    probe = table.probe(["Card(Clone)[3].Card.cost", "Card(Clone)[4].Card.cost"])
+
+    assert probe.values == {"Card(Clone)[4].Card.cost": 4}
+    assert cards(table) == {path: text for path, text in before.items() if text != "Spell 3"}
+
+
+def test_a_click_reaches_the_clone_that_was_named(table):
+    path = "Hand/Card(Clone)[7]"
+
+    verdict = table.verify({"click": {"path": path}, "expect": clicks(path), "control_for": 2})
+
+    assert verdict.verified, verdict
+
+
+def test_a_card_is_dragged_onto_a_slot(table):
+    verdict = table.verify(
+        {
+            "drag": {"from": "Spell 4", "to": {"name": "Slot"}},
+            "expect": {"value": "Slot.Slot.cost", "equals": 4},
+            "control_for": 2,
+        }
+    )
+
+    assert verdict.verified, verdict
+    assert cards(table)["Slot/Card(Clone)[4]"] == "Spell 4"
+
+
+def test_only_what_is_in_view_is_listed(table):
+    controls = listed(table)
+
+    assert (controls["Sign"].kind, controls["Sign"].text) == ("label", "Your turn")
+    assert not {"Secret", "Behind", "Aside"} & set(controls)
+
+
+def test_a_floor_that_runs_behind_the_camera_fills_the_bottom_of_the_screen(table):
+    width, height = table.probe().size
+
+    left, top, right, bottom = listed(table)["Floor"].box
+
+    assert (left, right, bottom) == (0, width, height)
+    assert top > height / 2
+
+
+def test_a_wall_covers_but_an_unseen_trigger_does_not(table):
+    controls = listed(table)
+
+    assert controls["Chest"].covered_by == "Wall"
+    assert controls["Lever"].covered_by is None
+
+
+def test_an_unseen_trigger_covers_an_object_whose_events_it_would_take(table):
+    assert listed(table)["Urn"].covered_by == "Urn Zone"
+
+
+def test_a_half_hidden_object_is_clicked_where_it_shows(table):
+    barrel, post = (listed(table)[name] for name in ("Barrel", "Post"))
+    assert post.box[0] < (barrel.box[0] + barrel.box[2]) / 2 < post.box[2]
+
+    verdict = table.verify({"click": {"name": "Barrel"}, "expect": clicks("Barrel"), "control_for": 2})
+
+    assert verdict.verified, verdict
+
+
+def test_an_object_under_transparent_ui_is_refused(table):
+    table.player.poke("cover")
+
+    verdict = table.verify({"click": "Spell 2", "expect": clicks("Card(Clone)[2]")})
+
+    assert not verdict.verified
+    assert "Overlay/Cover" in str(verdict)
+    assert table.probe(["Card(Clone)[2].Card.clicks"]).values == {"Card(Clone)[2].Card.clicks": 0}
+
+
+def test_on_mouse_down_is_diagnosed(table):
+    verdict = table.verify(
+        {"click": {"name": "Lever"}, "expect": {"value": "Lever.Lever.pulled", "equals": True}}
+    )
+
+    assert not verdict.verified
+    assert "Lever.OnMouseDown" in str(verdict)
+    assert "PhysicsRaycaster" in str(verdict)
+
+
+def test_sprites_cover_by_sorting_order_before_distance(load):
+    controls = listed(load("Sprites"))
+
+    assert {path: control.covered_by for path, control in controls.items()} == {"Coin": "Lid", "Lid": None}
+
+
+def test_a_crowd_is_cut_short_but_keeps_scripts_and_text(load):
+    names = [control.name for control in load("Crowd").controls()]
+
+    assert names.count("Rock") == 99
+    assert {"Lever", "Milestone", "(more objects than are listed)"} <= set(names)
+
+
+def test_the_camera_and_the_pointer_can_be_read(table):
+    x, y = listed(table)["Hand/Card(Clone)[0]"].point
+    table.verify({"move": "Spell 0"})
+
+    assert table.probe(
+        ["camera.position.z", "camera.rotation.y", "camera.field_of_view", "pointer"]
+    ).values == {
+        "camera.position.z": -10,
+        "camera.rotation.y": 0,
+        "camera.field_of_view": 60,
+        "pointer": {"x": pytest.approx(x, abs=1), "y": pytest.approx(y, abs=1)},
+    }
