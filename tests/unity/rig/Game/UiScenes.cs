@@ -46,6 +46,37 @@ namespace Game
             var tip = Ui.Label(canvas, "Tip", "Costs nothing", new Rect(130, 250, 100, 20)).gameObject;
             tip.SetActive(false);
             hover.Hovered = tip.SetActive;
+
+            var stencil = Ui.Panel(canvas, "Stencil", Color.white, new Rect(250, 200, 30, 40)).Add<Mask>();
+            Button(stencil, "Stencilled", new Rect(0, 0, 100, 40));
+            var trigger = Ui.Panel(canvas, "Trigger", Color.gray, new Rect(370, 200, 100, 40)).Add<EventTrigger>();
+            trigger.triggers.Add(new EventTrigger.Entry { eventID = EventTriggerType.PointerDown });
+            trigger.triggers[0].callback.AddListener(data =>
+            {
+                Diary.Note("Trigger");
+                trigger.gameObject.SetActive(false);
+            });
+        }
+
+        [GameScene("Cameras")]
+        static void Cameras()
+        {
+            Ui.Panel(Begin(), "Hud", Color.clear, new Rect(0, 0, 200, 50));
+            var camera = new GameObject("Main Camera") { tag = "MainCamera" }.AddComponent<Camera>();
+            var near = Ui.Canvas("Near").GetComponent<Canvas>();
+            (near.renderMode, near.worldCamera, near.planeDistance) = (RenderMode.ScreenSpaceCamera, camera, 5);
+            Button(near, "Shaded", new Rect(10, 10, 100, 30));
+            Button(near, "Floating", new Rect(10, 100, 100, 30));
+            Signpost("Ahead", 10);
+            Signpost("Behind", -10);
+
+            void Signpost(string name, float depth)
+            {
+                var sign = Ui.Canvas($"Sign {name}");
+                sign.GetComponent<Canvas>().renderMode = RenderMode.WorldSpace;
+                (sign.sizeDelta, sign.localScale, sign.position) = (new Vector2(100, 40), Vector3.one / 50, new Vector3(2, 1, depth));
+                Button(sign, name, new Rect(0, 0, 100, 40));
+            }
         }
 
         [GameScene("Signs")]
@@ -108,6 +139,8 @@ namespace Game
             Ui.InputField(canvas, "Password", Line(8)).contentType = InputField.ContentType.Password;
             Ui.TmpInputField(canvas, "Passphrase", Line(9)).contentType = TMP_InputField.ContentType.Password;
             Ui.InputField(canvas, "Serial", Line(10)).readOnly = true;
+            Ui.Panel(canvas, "Page", Color.gray, new Rect(340, 10, 200, 30)).Add<Scrollbar>()
+                .onValueChanged.AddListener(share => Diary.Note($"Page {share * 4}"));
         }
 
         [GameScene("Inventory")]
@@ -120,7 +153,7 @@ namespace Game
             Ui.Panel(canvas, "Anvil", Color.white, new Rect(50, 200, 60, 60)).Add<Item>().Blocks = true;
         }
 
-        [GameScene("Crowd")]
+        [GameScene("ButtonCrowd")]
         static void Crowd()
         {
             const int columns = 50, rows = 40;
@@ -136,6 +169,9 @@ namespace Game
         [Poke("ui-disable")]
         static void Disable(string type) =>
             EventSystem.current.GetComponents<Behaviour>().Single(each => each.GetType().Name == type).enabled = false;
+
+        [Poke("ui-lock-cursor")]
+        static void LockCursor(CursorLockMode mode) => Cursor.lockState = mode;
 
         static RectTransform Begin()
         {
