@@ -189,5 +189,6 @@ namespace Rig
         public static void CreateWithShader(Material self) => Entity.Register(self);
         public static void CreateWithMaterial(Material self) => Entity.Register(self);
         public static bool HasProperty() => true;
+        public static string[] GetShaderKeywords() => new string[0];
     }
 }

@@ -4,6 +4,7 @@ using UnityEngine;
 
 namespace Rig
 {
+    [Native(typeof(UnityEngine.TextCore.LowLevel.FontEngine), Ignored = "*")]
     [Native(typeof(Font), Ignored = "material RequestCharactersInTexture")]
     static class NativeFont
     {

@@ -109,6 +109,7 @@ namespace Game
             field.enabled = false;
             field.textViewport = Box(field, "Text Area");
             field.textComponent = TmpLabel(field.textViewport, "Text", "");
+            field.textComponent.font = BlankFont.Create();
             field.enabled = true;
             return field;
         }

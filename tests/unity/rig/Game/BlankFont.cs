@@ -1,0 +1,33 @@
+using System.Reflection;
+using TMPro;
+using UnityEngine;
+using UnityEngine.TextCore;
+
+namespace Game
+{
+    /// <summary>A TMP_InputField takes focus only if it has a font. In this one every character is the same box.</summary>
+    static class BlankFont
+    {
+        const int Size = 32;
+        const char MissingCharacter = '\u25A1';
+
+        public static TMP_FontAsset Create()
+        {
+            var font = ScriptableObject.CreateInstance<TMP_FontAsset>();
+            Set(font, "m_Version", "1.1.0");
+            Set(TMP_Settings.instance, "m_warningsDisabled", true);
+            font.faceInfo = new FaceInfo { pointSize = Size, scale = 1, lineHeight = Size, ascentLine = Size };
+            font.material = new Material(Canvas.GetDefaultCanvasMaterial());
+            font.atlasTextures = new[] { Texture2D.whiteTexture };
+            var box = new Glyph(1, new GlyphMetrics(Size / 2, Size, 0, Size, Size / 2), GlyphRect.zero);
+            font.glyphTable.Add(box);
+            foreach (var character in new[] { ' ', '_', MissingCharacter })
+                font.characterTable.Add(new TMP_Character(character, font, box));
+            font.ReadFontAssetDefinition();
+            return font;
+        }
+
+        static void Set(object target, string field, object value) =>
+            target.GetType().GetField(field, BindingFlags.Instance | BindingFlags.NonPublic).SetValue(target, value);
+    }
+}
