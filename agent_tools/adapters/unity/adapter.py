@@ -38,6 +38,7 @@ class UnityAdapter(Adapter):
         self._client = Client(descriptor)
         self._reload_timeout = reload_timeout
         self._timeline = Timeline()
+        self._playing = False
         self._declare({"capture": True})
         with suppress(BridgeError):  # A game that stands still is for a step, or the status, to explain.
             self._ask_what_it_can_do()
@@ -67,6 +68,11 @@ class UnityAdapter(Adapter):
         )
 
     def observe(self, request: Request) -> Observation:
+        seen = self._look(request)
+        self._playing = seen.state == "playing"
+        return seen
+
+    def _look(self, request: Request) -> Observation:
         timeout = _SLOW_LOOK if request.ui or request.image else _QUICK_LOOK
         try:
             instance = self._client.wait_for_bridge(0).greeting["instance"]
@@ -153,7 +159,7 @@ class UnityAdapter(Adapter):
 
     def wait(self, seconds: float) -> None:
         # The next look waits for a frame anyway, so sleeping a whole one first would skip every other.
-        super().wait(seconds if seconds > _ONE_FRAME else seconds / 2)
+        super().wait(seconds / 2 if self._playing and seconds <= _ONE_FRAME else seconds)
 
     def close(self) -> None:
         self._client.close()

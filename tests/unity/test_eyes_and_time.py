@@ -1,0 +1,107 @@
+"""Captures, logs, time and the environment, on the rig."""
+
+import time
+
+import pytest
+from PIL import Image
+
+from playproof.agent_tools import GameToolkit
+from playproof.graphs import PlayproofError
+
+RED, BLUE, RIPPLE = (255, 0, 0), (0, 0, 255), (255, 0, 140)
+
+
+def colours(game, **options):
+    image = Image.open(game.see(**options).path)
+    return image, {colour for _, colour in image.getcolors(image.width * image.height)}
+
+
+@pytest.mark.parametrize("args", [[], ["-force-glcore"]])
+def test_overlay_ui_is_captured_the_right_way_up(unity_game, args):
+    game = unity_game(args=args)
+    for max_size in (1280, 320):
+        image, _ = colours(game, max_size=max_size)
+        assert (image.getpixel((2, 2)), image.getpixel((image.width - 3, image.height - 3))) == (RED, BLUE)
+        assert image.size == (max_size, max_size * 9 // 16)
+
+
+def test_a_point_of_a_downsized_capture_hits_its_target(unity_game):
+    game = unity_game("Shop")
+    box = next(mark.box for mark in game.see(max_size=320, marks=True).marks if mark.text == "Buy")
+    assert game.verify({"click": {"at": [box[2] - 1, box[3] - 1]}}).ok
+    assert game.verify({"click": {"at": [box[2] + 1, box[3] + 1]}}).status != "invalid-args"
+    assert game.player.poke("gold") == "50"
+
+
+def test_the_virtual_cursor_shows_only_in_captures_that_ask_for_it(unity_game):
+    game = unity_game("Shop")
+    game.freeze()
+    game.verify({"click": "Dead", "hold_for": 0})
+    plain, _ = colours(game)
+    overlay = next(tool for tool in GameToolkit(game=game).get_tools() if tool.name == "unity_overlay")
+    overlay.invoke({"cursor": True})
+    shown, _ = colours(game)
+    assert shown.getpixel((320, 290)) == (0, 0, 0) != plain.getpixel((320, 290))
+
+
+def test_a_player_has_no_scene_view(unity_game):
+    with pytest.raises(PlayproofError, match="Only an editor has a scene view"):
+        unity_game().see(view="scene")
+
+
+def test_nographics_is_diagnosed_and_the_rest_still_works(unity_game):
+    game = unity_game("Shop", args=["-nographics"])
+    with pytest.raises(PlayproofError, match="-nographics"):
+        game.see()
+    assert game.verify({"click": "Buy", "expect": {"log": "Bought Sword"}, "control_for": 2}).verified
+
+
+def test_logs_have_a_cursor_levels_and_any_script(unity_game):
+    game = unity_game(env={"LC_ALL": "C"})
+    game.player.poke('log 你好 "quoted" \\ 🎮')
+    greeting = game.logs()[-1]
+    game.player.poke("throw broken")
+    game.player.wait_for_log("broken")
+    (exception,) = game.logs(after=greeting.number)
+    assert (greeting.level, greeting.message) == ("info", '你好 "quoted" \\ 🎮')
+    assert (exception.level, "Thrower" in exception.stack) == ("exception", True)
+
+
+def test_numbers_cross_in_a_culture_with_decimal_commas(unity_game):
+    game = unity_game()
+    game.player.poke("culture de-DE")
+    game.set_time_scale(0.25)
+    assert game.probe(["Time.timeScale"]).values == {"Time.timeScale": 0.25}
+
+
+def test_a_frozen_game_stands_still_and_steps_exactly(unity_game):
+    game = unity_game()
+    game.freeze()
+    before = game.probe(["Time.timeScale"])
+    game.player.poke("frame")
+    assert (game.probe(["Time.timeScale"]), before.values) == (before, {"Time.timeScale": 0})
+    game.step_frames(7)
+    assert (game.probe().frame, game.status().state) == (before.frame + 7, "frozen")
+
+
+def test_a_sequence_is_sampled_on_every_frame(unity_game):
+    inputs = [{"wait": 0.1}, {"click": {"at": [320, 180]}}, {"wait": 0.1}]
+    verdict = unity_game("Shop").verify({"sequence": {"inputs": inputs, "sample": ["Player.Wallet.gold"]}})
+    frames = [sample["frame"] for sample in verdict.receipt.result]
+    gold = [sample["values"]["Player.Wallet.gold"] for sample in verdict.receipt.result]
+    assert (frames, gold[0], gold[-1]) == (list(range(frames[0], frames[0] + len(frames))), 100, 50)
+
+
+def test_all_is_put_back_when_the_client_vanishes(unity_game):
+    game = unity_game()
+    found = game.player.poke("settings")
+    verdict = game.verify({"expect": {"scene": "Menu"}})
+    game.set_time_scale(3)
+    game.freeze()
+    assert any(repair.startswith("run_in_background") for repair in verdict.repairs)
+    assert (found, game.player.poke("settings")) == ("False 1", "True 0")
+
+    game._link.adapter.close()  # The socket goes, as when a process dies, with no word of farewell.
+    deadline = time.monotonic() + 60
+    while game.player.poke("settings") != found:
+        assert time.monotonic() < deadline

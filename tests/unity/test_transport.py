@@ -1,0 +1,194 @@
+"""The bridge's socket, and the adapter's way through stalls, reloads and lost replies."""
+
+import json
+import socket
+import struct
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from playproof.agent_tools import connect
+from playproof.agent_tools.adapters.unity.client import BridgeError, Client
+from playproof.agent_tools.adapters.unity.discovery import bridges_folder, read_descriptor
+from playproof.graphs import PlayproofError
+from unity.relay import Relay
+from unity.rig.player import start_rig
+
+BUY = {"click": "Buy", "expect": {"value": "Player.Wallet.gold", "changes_by": -50}, "control_for": 2}
+CLICK_BUY = {"gestures": [{"kind": "click", "aims": [{"x": 320, "y": 180}], "button": "left", "count": 1}]}
+
+
+def descriptor_of(player):
+    return read_descriptor(bridges_folder() / f"{player.process.pid}.json")
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    """For tests that must leave it with all its gold."""
+    with start_rig(tmp_path_factory.mktemp("shop"), "Shop") as player:
+        yield player
+
+
+def framed(header):
+    data = header if isinstance(header, bytes) else json.dumps(header).encode()
+    return struct.pack(">II", len(data), 0) + data
+
+
+def answers_to(player, data):
+    """All that the bridge says before it hangs up."""
+    with socket.create_connection(("127.0.0.1", descriptor_of(player).port), 30) as connection:
+        connection.sendall(data)
+        received = b""
+        try:
+            while chunk := connection.recv(65536):
+                received += chunk
+        except ConnectionResetError:  # It hung up on input that it had not read.
+            pass
+    return received.decode(errors="replace")
+
+
+def test_only_the_user_can_read_the_token(shop):
+    assert descriptor_of(shop).path.parent.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("token", [None, "", "wrong"])
+def test_nothing_runs_without_the_token(shop, token):
+    request = {"id": "1", "command": "input", "args": CLICK_BUY, "start_by": 1e12, "end_by": 1e12}
+    assert "instance" not in answers_to(shop, framed({"protocol": 1, "token": token}) + framed(request))
+    assert [shop.poke("gold") for _ in range(5)] == ["100"] * 5
+
+
+def test_another_protocol_is_told_which_one_the_package_speaks(shop):
+    hello = {"protocol": 2, "token": descriptor_of(shop).token}
+    assert "speaks protocol 1" in answers_to(shop, framed(hello))
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (framed(b"[" * 2000), "levels of nesting"),
+        (framed(b'{"a": 1e999}'), "Bad JSON"),
+        (framed(b'{"a": "\\u12"}'), "Bad JSON"),
+        (framed(b"[]"), "is a JSON object"),
+        (struct.pack(">II", 2**31, 0), "at most 4096 bytes"),
+    ],
+    ids=["deep", "infinite", "escape", "list", "huge"],
+)
+def test_a_bad_message_is_refused_and_the_game_goes_on(shop, data, words):
+    assert words in answers_to(shop, data)
+    with connect(f"unity:{shop.process.pid}") as game:
+        assert game.probe().scene == "Shop"
+
+
+def test_a_resend_never_acts_twice(player):
+    shop = player("Shop")
+    with closing(Client(descriptor_of(shop))) as client:
+        replies = [client.call("input", CLICK_BUY, id="sword", timeout=30, lasts=30).result for _ in range(2)]
+    assert (replies[0]["outcome"], replies[1], shop.poke("gold")) == ("delivered", replies[0], "50")
+
+
+def test_a_command_that_timed_out_never_runs_afterwards(player):
+    shop = player("Shop")
+    with closing(Client(descriptor_of(shop))) as client:
+        shop.poke("stall 3")
+        with pytest.raises(BridgeError):
+            client.call("input", CLICK_BUY, id="late", timeout=0.3)
+        with pytest.raises(BridgeError) as recalled:
+            client.call("recall", {"id": "late"}, timeout=30)
+        assert (recalled.value.code, [shop.poke("gold") for _ in range(5)]) == ("expired", ["100"] * 5)
+
+
+def test_a_long_command_does_not_block_a_capture(shop):
+    with closing(Client(descriptor_of(shop))) as client, ThreadPoolExecutor() as pool:
+        wait = {"gestures": [{"kind": "wait", "seconds": 300}]}
+        long = pool.submit(client.call, "input", wait, lasts=300)
+        for _ in range(3):
+            assert client.call("observe", {"image": True}, timeout=30).body
+        assert not long.done()
+        client.close()
+
+
+def test_a_stalled_main_thread_is_named(unity_game):
+    game = unity_game("Shop")
+    game.player.poke("stall 60")
+    verdict = game.verify(BUY | {"timeout": 1})
+    assert (verdict.status, verdict.sent) == ("not-playing", False)
+    assert "main thread does not answer" in verdict.message
+
+
+def test_a_lost_reply_buys_once(player):
+    shop = player("Shop")
+    with closing(Relay(shop.process.pid)) as relay, connect(f"unity:{shop.process.pid}") as game:
+        relay.cut_at = b'"outcome"'
+        verdict = game.verify(BUY)
+    assert (relay.cut_at, verdict.status, verdict.attempts, shop.poke("gold")) == (None, "verified", 1, "50")
+
+
+def test_a_mute_old_socket_is_left_for_the_new_one(shop):
+    with closing(Relay(shop.process.pid)) as relay, connect(f"unity:{shop.process.pid}") as game:
+        relay.mute = True
+        relay.step_aside()
+        assert game.probe().scene == "Shop"
+
+
+def test_a_step_waits_through_a_long_reload(unity_game):
+    game = unity_game("Shop")
+    game.player.poke("log before")
+    before = game.probe()
+    game.player.poke("bridge Stop")
+    assert game.probe().state == "stalled"
+    threading.Timer(25, game.player.poke, ["bridge Start"]).start()
+    assert (game.verify(BUY).status, game.player.poke("gold")) == ("verified", "50")
+    assert game.probe().frame > before.frame
+
+
+def test_an_input_cut_off_by_a_reload_is_unknown_and_not_sent_again(unity_game):
+    game = unity_game("Shop")
+    sequence = [{"click": {"at": [320, 180]}}, {"wait": 60}]
+    with ThreadPoolExecutor() as pool:
+        step = pool.submit(game.verify, {"sequence": sequence})
+        game.player.wait_for_log("Bought Sword")
+        game.player.poke("bridge Stop")
+        game.player.poke("bridge Start")
+        verdict = step.result(120)
+    assert (verdict.status, verdict.attempts, game.player.poke("gold")) == ("inconclusive", 1, "50")
+
+
+def test_a_game_that_has_ended_is_not_playing_and_no_longer_listed(unity_game, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_BRIDGES", str(tmp_path))
+    game = unity_game()
+    game.player.kill()
+    assert game.verify({"click": "Shop"}).message == "The game is not running. Its process has ended."
+    with pytest.raises(PlayproofError, match="No Unity game with the Playproof package is running"):
+        connect("unity")
+
+
+def test_two_games_of_one_name_are_listed_and_neither_is_picked(player, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_BRIDGES", str(tmp_path))
+    menu, shop = player("Menu"), player("Shop")
+    for target in ("unity", f"unity:{descriptor_of(menu).product}"):
+        with pytest.raises(PlayproofError, match="Several Unity games match") as error:
+            connect(target)
+        assert all(f"pid {each.process.pid}" in str(error.value) for each in (menu, shop))
+    for name in (shop.folder, shop.process.pid, f"127.0.0.1:{descriptor_of(shop).port}"):
+        with connect(f"unity:{name}") as game:
+            assert game.probe().scene == "Shop"
+
+
+def test_identity_is_checked_again_on_reconnecting(player, shop):
+    menu = player("Menu")
+    with connect(f"unity:{menu.process.pid}") as game:
+        descriptor_of(menu).path.write_bytes(descriptor_of(shop).path.read_bytes())
+        with pytest.raises(PlayproofError, match=f"was expected, but pid {shop.process.pid}"):
+            game.probe()
+
+
+def test_an_address_with_its_token_needs_no_descriptor(shop, tmp_path, monkeypatch):
+    descriptor = descriptor_of(shop)
+    monkeypatch.setenv("PLAYPROOF_BRIDGES", str(tmp_path))
+    with pytest.raises(PlayproofError, match="Set PLAYPROOF_TOKEN"):
+        connect(f"unity:127.0.0.1:{descriptor.port}")
+    with connect(f"unity:127.0.0.1:{descriptor.port}", token=descriptor.token) as game:
+        assert game.probe().scene == "Shop"
