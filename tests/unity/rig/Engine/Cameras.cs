@@ -18,7 +18,7 @@ namespace Rig
         public int pixelHeight => Screen.height;
         public float aspect => Size.x / Size.y;
 
-        static Camera[] Enabled => Entity.Living.OfType<Camera>().Where(camera => camera.isActiveAndEnabled).ToArray();
+        static Camera[] Enabled => Entity.Living<Camera>().Where(camera => camera.isActiveAndEnabled).ToArray();
         static Vector2 Size => new Vector2(Screen.width, Screen.height);
 
         public static int GetAllCamerasCount() => Enabled.Length;

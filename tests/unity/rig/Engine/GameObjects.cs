@@ -113,7 +113,7 @@ namespace Rig
         {
             if (includeInactive || activeInHierarchy)
                 foreach (var component in Components)
-                    if (type.IsInstanceOfType(component))
+                    if (type == typeof(Component) || type.IsInstanceOfType(component))
                         found.Add(component);
             if (recursive && upwards)
                 Node.Parent?.Owner.Collect(type, true, includeInactive, true, found);

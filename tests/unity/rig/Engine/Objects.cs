@@ -13,7 +13,7 @@ namespace Rig
 
         public HideFlags hideFlags;
 
-        NativeObject Named => Self is Component component ? component.gameObject.Peer<NativeObject>() : this;
+        NativeObject Named => Self is Component component ? component.Peer<NativeComponent>().Owner.Entity.Peer<NativeObject>() : this;
 
         public string GetName() => Named.name;
         public void SetName(string value) => Named.name = value ?? "";
@@ -29,7 +29,7 @@ namespace Rig
             FindObjectsOfType(type, inactive == FindObjectsInactive.Include);
 
         public static Object[] FindObjectsOfType(Type type, bool includeInactive) => ArrayOf(type,
-            Entity.Living.Where(type.IsInstanceOfType)
+            Entity.LivingOf(type)
                 .Where(each => (each.hideFlags & HideFlags.DontSave) != HideFlags.DontSave)
                 .Where(each => includeInactive || (OwnerOf(each)?.activeInHierarchy ?? true)));
 
@@ -69,7 +69,7 @@ namespace Rig
     [Native(typeof(Resources))]
     static class NativeResources
     {
-        public static Object[] FindObjectsOfTypeAll(Type type) => NativeObject.ArrayOf(type, Entity.Living.Where(type.IsInstanceOfType));
+        public static Object[] FindObjectsOfTypeAll(Type type) => NativeObject.ArrayOf(type, Entity.LivingOf(type));
 
         /// <summary>There are no assets, but TextMeshPro cannot start without its settings.</summary>
         public static Object Load(string path, Type type) => path == "TMP Settings" ? ScriptableObject.CreateInstance(type) : null;

@@ -40,7 +40,7 @@ namespace Rig
                 .Select(hit => new FlatHit { Point = origin + direction * hit.distance, Distance = hit.distance, Collider = Entity.Of(hit.collider).Id }));
 
         static IEnumerable<(T collider, float distance)> Cast<T>(Ray ray, float length, int layers, Func<T, Bounds?> shape) where T : Component =>
-            from collider in Entity.Living.OfType<T>()
+            from collider in Entity.Living<T>()
             where collider.gameObject.activeInHierarchy && (layers & 1 << collider.gameObject.layer) != 0
             let distance = shape(collider) is Bounds box ? Entry(ray, box) : -1
             where distance >= 0 && distance <= length

@@ -5,48 +5,60 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Serialization;
+using Unity.Collections.LowLevel.Unsafe;
 using Object = UnityEngine.Object;
 
 namespace Rig
 {
-    /// <summary>The native half of an object. Unity holds a pointer to a block that leads here.</summary>
+    /// <summary>The native half of an object. Unity holds a pointer to its id.</summary>
     sealed unsafe class Entity
     {
-        struct Block
+        /// <summary>The layout of a Unity object, for reading its pointer without reflection.</summary>
+        sealed class Wrapper
         {
-            public int InstanceId;
-            public IntPtr Entity;
+            public IntPtr CachedPointer;
         }
 
         const BindingFlags Fields = BindingFlags.Instance | BindingFlags.NonPublic;
         static readonly FieldInfo CachedPointer = typeof(Object).GetField("m_CachedPtr", Fields);
         static readonly FieldInfo InstanceId = typeof(Object).GetField("m_InstanceID", Fields);
         static readonly ConditionalWeakTable<object, Entity> entities = new ConditionalWeakTable<object, Entity>();
-        static readonly SortedDictionary<int, Object> living = new SortedDictionary<int, Object>();
-        static int count;
+        static readonly Dictionary<Type, List<Entity>> byType = new Dictionary<Type, List<Entity>>();
+        static readonly List<Entity> byId = new List<Entity> { null };
 
         readonly List<Peer> peers = new List<Peer>();
-        public readonly int Id = ++count;
+        bool isDead;
+        public readonly int Id = byId.Count;
         public readonly object Managed;
         public readonly IntPtr Pointer, Handle;
 
-        /// <summary>Oldest first.</summary>
-        public static IEnumerable<Object> Living => living.Values;
+        public static IEnumerable<T> Living<T>() where T : Object => LivingOf(typeof(T)).Cast<T>();
 
         public Entity(object managed = null)
         {
             Managed = managed;
             Handle = (IntPtr)GCHandle.Alloc(managed);
-            Pointer = Marshal.AllocHGlobal(sizeof(Block));
-            *(Block*)Pointer = new Block { InstanceId = Id, Entity = (IntPtr)GCHandle.Alloc(this) };
+            Pointer = Marshal.AllocHGlobal(sizeof(int));
+            *(int*)Pointer = Id;
+            byId.Add(this);
         }
 
-        public static Entity At(IntPtr pointer) =>
-            pointer == IntPtr.Zero ? null : (Entity)((GCHandle)((Block*)pointer)->Entity).Target;
+        public static Entity At(IntPtr pointer) => (void*)pointer == null ? null : byId[*(int*)pointer];
 
-        public static Entity Of(object managed) => entities.TryGetValue(managed, out var entity) ? entity : null;
+        public static Entity Of(object managed) =>
+            (managed is Object ? At(UnsafeUtility.As<object, Wrapper>(ref managed).CachedPointer) : null)
+            ?? (entities.TryGetValue(managed, out var entity) ? entity : null);
 
-        public static Object WithId(int id) => living.TryGetValue(id, out var found) ? found : null;
+        /// <summary>Oldest first.</summary>
+        public static IEnumerable<Object> LivingOf(Type type)
+        {
+            var found = byType.Where(each => type.IsAssignableFrom(each.Key)).Select(each => each.Value).ToList();
+            found.ForEach(ofOneType => ofOneType.RemoveAll(entity => entity.isDead));
+            var oldestFirst = found.Count == 1 ? found[0] : found.SelectMany(each => each).OrderBy(each => each.Id).ToList();
+            return oldestFirst.ConvertAll(entity => (Object)entity.Managed);
+        }
+
+        public static Object WithId(int id) => byId.ElementAtOrDefault(id) is Entity found && !found.isDead ? found.Managed as Object : null;
 
         /// <summary>Brings an object to life, unless it is alive already.</summary>
         public static Entity Register(Object target) => entities.GetValue(target, _ =>
@@ -54,7 +66,9 @@ namespace Rig
             var entity = new Entity(target);
             CachedPointer.SetValue(target, entity.Pointer);
             InstanceId?.SetValue(target, entity.Id);
-            living[entity.Id] = target;
+            if (!byType.ContainsKey(target.GetType()))
+                byType[target.GetType()] = new List<Entity>();
+            byType[target.GetType()].Add(entity);
             return entity;
         });
 
@@ -86,7 +100,7 @@ namespace Rig
             foreach (var peer in peers.ToList())
                 peer.OnDestroyed();
             CachedPointer.SetValue(Managed, IntPtr.Zero);
-            living.Remove(Id);
+            isDead = true;
         }
     }
 
