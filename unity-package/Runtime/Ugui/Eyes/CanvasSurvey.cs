@@ -41,7 +41,7 @@ namespace Playproof.Ugui
                 .Select(canvas => (canvas.transform, path: Paths.Of(canvas.transform)))
                 .OrderBy(each => each.path, System.StringComparer.Ordinal);
             var top = new Setting { Clip = Boxes.WholeScreen, Alpha = 1, BlocksRaycasts = true };
-            foreach (var (transform, path) in outermost) Visit(transform, path, top);
+            foreach (var (transform, path) in outermost) Visit(transform, transform.name, path, top);
         }
 
         // Every replacement is missing from some supported version of Unity, or obsolete in another.
@@ -56,7 +56,7 @@ namespace Playproof.Ugui
             return true;
         }
 
-        void Visit(Transform node, string path, Setting setting)
+        void Visit(Transform node, string name, string path, Setting setting)
         {
             var target = node.gameObject;
             if (!target.activeSelf) return;
@@ -68,11 +68,11 @@ namespace Playproof.Ugui
             if (node is RectTransform frame && (parts.Widget is object || parts.Graphic is object || parts.Masks))
             {
                 var box = setting.Layer.Project(frame, frame.rect);
-                if (parts.Widget is object) entry = AddControl(parts, target, path, box, ref setting);
+                if (parts.Widget is object) entry = AddControl(parts, target, name, path, box, ref setting);
                 if (parts.Graphic is object) AddGraphic(parts.Graphic, path, box, setting);
                 if (parts.Masks) setting.Clip = box.Within(setting.Clip);
             }
-            if (node.childCount > 0) VisitChildren(node, path, setting);
+            VisitChildren(node, path, setting);
             if (entry != null) entry.LastOrder = order;
         }
 
@@ -83,7 +83,7 @@ namespace Playproof.Ugui
             foreach (var (child, name) in children)
             {
                 var step = shared != null && shared.Contains(name) ? Paths.Numbered(child, name) : ValuePath.Quote(name);
-                Visit(child, path + "/" + step, setting);
+                Visit(child, name, path + "/" + step, setting);
             }
         }
 
@@ -123,9 +123,11 @@ namespace Playproof.Ugui
             setting.ScrollView = null;
         }
 
-        Entry AddControl(Parts parts, GameObject target, string path, Rect box, ref Setting setting)
+        Entry AddControl(Parts parts, GameObject target, string name, string path, Rect box, ref Setting setting)
         {
-            var entry = NewEntry(Widgets.Describe(parts.Widget), target, path, box.Within(setting.Clip), setting);
+            var control = Widgets.Describe(parts.Widget);
+            (control.Name, control.Path, control.Target) = (name, path, target);
+            var entry = NewEntry(control, box.Within(setting.Clip), setting);
             entry.TakesPresses = parts.TakesPresses;
             var inView = entry.Box.HasArea();
             var listed = setting.Alpha >= Faintest && (inView || box.HasArea() && setting.ScrollView != null);
@@ -174,8 +176,12 @@ namespace Playproof.Ugui
                 owner.WantsCaption = false;
                 return;
             }
-            var label = new Control { Kind = "label", Text = text, Enabled = setting.Pressed?.Control.Enabled ?? true };
-            var entry = NewEntry(label, graphic.gameObject, path, box, setting);
+            var label = new Control
+            {
+                Kind = "label", Text = text, Name = graphic.name, Path = path, Target = graphic.gameObject,
+                Enabled = setting.Pressed?.Control.Enabled ?? true,
+            };
+            var entry = NewEntry(label, box, setting);
             entry.Owner = owner;
             Entries.Add(entry);
         }
@@ -185,10 +191,7 @@ namespace Playproof.Ugui
             graphic.GetType() == typeof(Image) && ((Image)graphic).overrideSprite == null
             && graphic.material == graphic.defaultMaterial;
 
-        Entry NewEntry(Control control, GameObject target, string path, Rect box, in Setting setting)
-        {
-            (control.Name, control.Path, control.Target) = (target.name, path, target);
-            return new Entry { Control = control, Layer = setting.Layer, Box = box, Order = order, LastOrder = order };
-        }
+        Entry NewEntry(Control control, Rect box, in Setting setting) =>
+            new Entry { Control = control, Layer = setting.Layer, Box = box, Order = order, LastOrder = order };
     }
 }

@@ -42,6 +42,12 @@ namespace Playproof.Ugui
         public Rect Project(Transform space, Rect local)
         {
             var toWorld = space.localToWorldMatrix;
+            if (Camera is null && toWorld.m01 == 0 && toWorld.m10 == 0 && toWorld.m00 > 0 && toWorld.m11 > 0)
+            {
+                // Upright on an overlay, as nearly everything is.
+                return new Rect(toWorld.m03 + local.x * toWorld.m00, toWorld.m13 + local.y * toWorld.m11,
+                    local.width * toWorld.m00, local.height * toWorld.m11);
+            }
             float left = float.MaxValue, bottom = float.MaxValue, right = float.MinValue, top = float.MinValue;
             for (var i = 0; i < 4; i++)
             {

@@ -25,7 +25,8 @@ namespace Playproof.Ugui
 
         public static (Transform Node, string Name)[] Children(Transform parent)
         {
-            var children = new (Transform, string)[parent.childCount];
+            var count = parent.childCount;
+            var children = count == 0 ? System.Array.Empty<(Transform, string)>() : new (Transform, string)[count];
             for (var i = 0; i < children.Length; i++)
             {
                 var child = parent.GetChild(i);
