@@ -90,7 +90,8 @@ def _run(trial: Trial, with_input: bool) -> list[dict[str, Any]]:
             trial.adapter.step_frames(1)
         else:
             trial.adapter.wait(1 / 60)
-        snapshots.append(trial.snapshot())
+        # Unscaled time must come back with a restore, but from there it may follow the wall clock.
+        snapshots.append(trial.snapshot() | {"time": None})
     require(
         not with_input or trial.has_effect(),
         expected=f"{trial.example.effect} within {_REPLAY_FRAMES} frames of an input to a frozen game",

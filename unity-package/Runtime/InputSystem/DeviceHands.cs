@@ -10,8 +10,10 @@ namespace Playproof
     sealed class DeviceHands : IHands
     {
         readonly Pairing pairing = new Pairing();
-        readonly PointerPlace place = new PointerPlace();
         readonly HashSet<InputDevice> inUse = new HashSet<InputDevice>();
+        readonly PointerPlace place;
+
+        DeviceHands() => place = new PointerPlace(isIdle: () => inUse.Count == 0);
 
         public int Rank => 30;
 

@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Linq;
 using UnityEngine;
@@ -7,48 +8,52 @@ using UnityEngine.InputSystem.LowLevel;
 namespace Playproof
 {
     /// <summary>
-    /// Keeps every mouse at one position. An action bound to the position of several reads whichever is farthest
+    /// Keeps the pointers at one position. An action bound to the position of several reads whichever is farthest
     /// from the origin, so a resting mouse would pull a click away. The system's cursor does not move.
     /// </summary>
     sealed class PointerPlace
     {
-        readonly Dictionary<Mouse, Vector2> displaced = new Dictionary<Mouse, Vector2>();
+        readonly Dictionary<Pointer, Vector2> displaced = new Dictionary<Pointer, Vector2>();
+        readonly Func<bool> isIdle;
         Vector2 point;
-        bool isFollowing;
+        bool isOurs;
+
+        public PointerPlace(Func<bool> isIdle) => this.isIdle = isIdle;
+
+        static IEnumerable<Pointer> Pointers =>
+            InputSystem.devices.OfType<Pointer>().Where(pointer => pointer is Mouse || VirtualDevices.Includes(pointer));
 
         public void MoveTo(Vector2 target, Pointer mover)
         {
             VirtualCursor.MoveTo(target);
-            foreach (var mouse in InputSystem.devices.OfType<Mouse>().Where(mouse => mouse != mover).ToList())
+            foreach (var pointer in Pointers.Where(pointer => pointer != mover).ToList())
             {
-                var position = mouse.position.ReadValue();
-                if (!displaced.ContainsKey(mouse) || position != point) displaced[mouse] = position;
-                InputState.Change(mouse.position, target);
+                var position = pointer.position.ReadValue();
+                if (!VirtualDevices.Includes(pointer) && (!isOurs || position != point)) displaced[pointer] = position;
+                InputState.Change(pointer.position, target);
             }
-            point = target;
-            if (!isFollowing) InputSystem.onAfterUpdate += FollowThePerson;
-            isFollowing = true;
+            if (!isOurs) InputSystem.onAfterUpdate += GiveBackIfThePersonMoved;
+            (point, isOurs) = (target, true);
         }
 
         public void GiveBack()
         {
-            if (isFollowing) InputSystem.onAfterUpdate -= FollowThePerson;
-            isFollowing = false;
-            foreach (var entry in displaced)
-                if (entry.Key.added && entry.Key.position.ReadValue() == point)
-                    InputState.Change(entry.Key.position, entry.Value);
+            if (!isOurs) return;
+            InputSystem.onAfterUpdate -= GiveBackIfThePersonMoved;
+            isOurs = false;
+            foreach (var pointer in Pointers.ToList())
+            {
+                if (VirtualDevices.Includes(pointer)) InputState.Change(pointer.position, Vector2.zero);
+                else if (displaced.TryGetValue(pointer, out var found) && pointer.position.ReadValue() == point)
+                    InputState.Change(pointer.position, found);
+            }
             displaced.Clear();
         }
 
-        /// <summary>Nor may our mouse, at rest, pull at the person's. It is at rest once theirs is current again.</summary>
-        void FollowThePerson()
+        void GiveBackIfThePersonMoved()
         {
-            var theirs = Mouse.current;
-            if (theirs == null || !theirs.native || theirs.position.ReadValue() == point) return;
-            for (var index = 0; index < InputSystem.devices.Count; index++)
-                if (InputSystem.devices[index] is Mouse ours && VirtualDevices.Includes(ours) &&
-                    !ours.wasUpdatedThisFrame && !ours.press.isPressed && ours.position.ReadValue() != Vector2.zero)
-                    InputState.Change(ours.position, Vector2.zero);
+            if (InputState.currentUpdateType == InputUpdateType.Editor || !isIdle()) return;
+            if (Mouse.current is Mouse mouse && mouse.native && mouse.position.ReadValue() != point) GiveBack();
         }
     }
 }
