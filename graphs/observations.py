@@ -113,5 +113,7 @@ class Observation:
     """For such paths, why."""
     image: "Image | None" = None
     logs: Sequence[LogEntry] = ()
+    outside_inputs: int = 0
+    """How often the game has reacted to a person's own input, as far as the adapter can tell."""
     last_log: int = 0
     """The number of the newest log entry, whether or not entries were requested."""

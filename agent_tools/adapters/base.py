@@ -90,6 +90,10 @@ class Adapter(ABC):
     def set_time_scale(self, scale: float) -> None:
         self._lacks("set_time_scale")
 
+    def reset_time_scale(self) -> None:
+        """Give the game its own speed back."""
+        self.set_time_scale(1)
+
     def show_cursor(self, shown: bool) -> None:
         """Draw the injected pointer and its clicks into captures."""
         self._lacks("show_cursor")

@@ -29,14 +29,14 @@ class Clock:
     def set_scale(self, scale: float) -> None:
         self._require_time()
         self._link.call(self._link.adapter.set_time_scale, scale)
-        self._scaled = scale != 1
+        self._scaled = True
 
     def release(self) -> None:
-        """Leave the game running at its normal speed, if we changed either."""
+        """Leave the game running at its own speed, if we changed either."""
         self.frozen = False
         self._stand(False)
         if self._scaled:
-            self.set_scale(1)
+            self._link.call(self._link.adapter.reset_time_scale)
 
     def run_for_step(self) -> None:
         self._stand(False)

@@ -25,9 +25,9 @@ def run_controls(context: Context, seconds: float) -> None:
     attempt, rounds = context.attempt, ROUNDS if context.progress.mode == "inexact" else 1
     attempt.controls = [_run_idle(context, seconds) for _ in range(rounds)]
     last = attempt.controls[-1]
-    context.progress.note(control=last.last, watched=last.span)
+    context.progress.note(control=last.last, watched=last.watched)
     if context.decoy and context.paired:
-        attempt.decoy = _run_decoy(context, context.decoy, last.span)
+        attempt.decoy = _run_decoy(context, context.decoy, last.watched)
     # An idle decoy cannot be undone. It is sent at most once, only if it can still matter, and watched for
     # as long as the action will be, so that a slow effect of its own does not pass for the action's.
     elif context.decoy and attempt.decoy is None and context.judge().truth_in_control(last) is False:
@@ -78,7 +78,7 @@ def _watch(context: Context, trace: Trace, frame: Frame, truth: Truth, until: fl
     # Slow reading delays the first sight of an effect, so it lengthens the control by as much.
     lag = 0.0
     while truth(trace, -1) is False and (
-        trace.span < until + lag - ROUNDING or len(trace.times) < least_reads
+        trace.watched < until + lag - ROUNDING or len(trace.times) < least_reads
     ):
         previous, request = frame, reader.request(trace.last_log)
         frame = context.watcher.next(previous, request)

@@ -8,6 +8,8 @@ from playproof.graphs.verify.reader import READS_FOR_ABSENCE, Fact, Reader, Read
 from playproof.graphs.verify.stop import Stop
 from playproof.graphs.verify.watcher import Frame
 
+_LONGEST_FRAME = 1 / 3
+"""Engines advance a game by no more than this in one frame, however long the frame took."""
 _MAX_ERRORS = 10
 _MAX_ERROR_TEXT = 1000
 
@@ -24,11 +26,19 @@ class Trace:
     problem: str = ""
     errors: list[dict[str, Any]] = field(default_factory=list)
     exception: str | None = None
+    frame: int | None = None
+    stalled: float = 0
+    """Seconds in hitches, during which a game's own timers all but stand still."""
+    outside_inputs: int = 0
+    """The game's count of them when the run began."""
+    interfered: bool = False
 
     @classmethod
     def start(cls, frame: Frame, reading: Reading) -> Self:
         shown = reading.shown
-        return cls(frame.time, [0.0], [reading.facts], shown, shown, frame.seen.last_log, reading.problem)
+        trace = cls(frame.time, [0.0], [reading.facts], shown, shown, frame.seen.last_log, reading.problem)
+        trace.frame, trace.outside_inputs = frame.seen.frame, frame.seen.outside_inputs
+        return trace
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> Self:
@@ -43,6 +53,10 @@ class Trace:
     def span(self) -> float:
         return self.times[-1]
 
+    @property
+    def watched(self) -> float:
+        return self.span - self.stalled
+
     def record(self, frame: Frame, reader: Reader) -> Reading:
         elapsed = round(frame.time - self.origin, 6)
         if elapsed < self.span:
@@ -51,6 +65,11 @@ class Trace:
                 "The game's clock went back during the step: it was restarted or restored.",
                 "Check the game's state before you repeat the step.",
             )
+        if frame.seen.frame is not None and self.frame is not None:
+            frames = max(frame.seen.frame - self.frame, 1)
+            self.stalled += max(elapsed - self.span - frames * _LONGEST_FRAME, 0)
+        self.frame = frame.seen.frame
+        self.interfered = self.interfered or frame.seen.outside_inputs != self.outside_inputs
         reading = reader.read(frame.seen, self.facts[-1])
         # A long wait must not grow the checkpoint. Numbers keep every sample, to be set against a control's.
         if not reader.numbers and self.facts[-READS_FOR_ABSENCE:].count(reading.facts) == READS_FOR_ABSENCE:

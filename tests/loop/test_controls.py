@@ -70,6 +70,18 @@ def test_a_value_that_bobs_is_never_verified_by_an_idle_control(verify_on, perio
     assert not [phase for phase in range(40) if verify_on(bobbing(phase), RISES).verified]
 
 
+def test_a_hitch_does_not_count_as_time_watched(verify_on):
+    toy = Toy(scene=late_scene, time=lambda toy: toy.now + 2 * (toy.frame > 10))
+    verdict = verify_on(toy, GO_AND_SEE, timeout=1.5)
+    assert verdict.watched == pytest.approx(toy.sent_at + 1 / 3, abs=0.1)
+
+
+@pytest.mark.parametrize(("from_frame", "status"), [(0, "verified"), (33, "observed")])
+def test_a_persons_input_during_the_run_leaves_it_observed(verify_on, from_frame, status):
+    toy = Toy(scene=scene_after_input, outside_inputs=lambda toy: int(toy.frame >= from_frame))
+    assert verify_on(toy, GO_AND_SEE).status == status
+
+
 def test_an_idle_decoys_slow_effect_is_not_the_actions(verify_on):
     verdict = verify_on(toy := Toy(scene=late_scene), GO_AND_SEE, decoy={"key": "F9"}, control_for=0.8)
     assert (verdict.status, len(toy.sent)) == ("control-failed", 1)

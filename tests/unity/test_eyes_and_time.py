@@ -5,22 +5,27 @@ import time
 import pytest
 from PIL import Image
 
-from playproof.agent_tools import GameToolkit
+from playproof.agent_tools import GameToolkit, connect
 from playproof.graphs import PlayproofError
 
-RED, BLUE, RIPPLE = (255, 0, 0), (0, 0, 255), (255, 0, 140)
+RED, BLUE = (255, 0, 0), (0, 0, 255)
 
 
-def colours(game, **options):
-    image = Image.open(game.see(**options).path)
-    return image, {colour for _, colour in image.getcolors(image.width * image.height)}
+def picture(game, **options):
+    return Image.open(game.see(**options).path)
+
+
+def wait_for_settings(player, settings):
+    deadline = time.monotonic() + 60
+    while (found := player.poke("settings")) != settings:
+        assert time.monotonic() < deadline, found
 
 
 @pytest.mark.parametrize("args", [[], ["-force-glcore"]])
 def test_overlay_ui_is_captured_the_right_way_up(unity_game, args):
     game = unity_game(args=args)
     for max_size in (1280, 320):
-        image, _ = colours(game, max_size=max_size)
+        image = picture(game, max_size=max_size)
         assert (image.getpixel((2, 2)), image.getpixel((image.width - 3, image.height - 3))) == (RED, BLUE)
         assert image.size == (max_size, max_size * 9 // 16)
 
@@ -37,10 +42,10 @@ def test_the_virtual_cursor_shows_only_in_captures_that_ask_for_it(unity_game):
     game = unity_game("Shop")
     game.freeze()
     game.verify({"click": "Dead", "hold_for": 0})
-    plain, _ = colours(game)
+    plain = picture(game)
     overlay = next(tool for tool in GameToolkit(game=game).get_tools() if tool.name == "unity_overlay")
     overlay.invoke({"cursor": True})
-    shown, _ = colours(game)
+    shown = picture(game)
     assert shown.getpixel((320, 290)) == (0, 0, 0) != plain.getpixel((320, 290))
 
 
@@ -92,6 +97,23 @@ def test_a_sequence_is_sampled_on_every_frame(unity_game):
     assert (frames, gold[0], gold[-1]) == (list(range(frames[0], frames[0] + len(frames))), 100, 50)
 
 
+def test_one_client_leaving_unfreezes_the_game_and_keeps_anothers_repairs(unity_game):
+    game = unity_game()
+    game.repair()
+    with connect(game.target) as other:
+        other.set_time_scale(3)
+        other.freeze()
+        assert other.undo_repairs() == []
+        other._link.adapter.close()
+    wait_for_settings(game.player, "True 1")
+
+
+def test_the_bridge_outlives_a_game_that_clears_out_its_object(unity_game):
+    game = unity_game()
+    game.player.poke("destroy Playproof")
+    assert game.verify({"expect": {"scene": "Menu"}}).ok
+
+
 def test_all_is_put_back_when_the_client_vanishes(unity_game):
     game = unity_game()
     found = game.player.poke("settings")
@@ -102,6 +124,4 @@ def test_all_is_put_back_when_the_client_vanishes(unity_game):
     assert (found, game.player.poke("settings")) == ("False 1", "True 0")
 
     game._link.adapter.close()  # The socket goes, as when a process dies, with no word of farewell.
-    deadline = time.monotonic() + 60
-    while game.player.poke("settings") != found:
-        assert time.monotonic() < deadline
+    wait_for_settings(game.player, found)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 from playproof.agent_tools.adapters.base import Adapter, Trap
 from playproof.agent_tools.adapters.unity import editor
@@ -104,8 +105,11 @@ class UnityAdapter(Adapter):
 
     def receipt(self, input_id: str) -> Receipt:
         try:
-            self._client.wait_for_bridge(self._reload_timeout)
-            reply = self._client.call("recall", {"id": input_id}, timeout=_SPARE)
+            wire = self._client.wait_for_bridge(self._reload_timeout)
+        except BridgeError as error:  # A refused connection says nothing about the input.
+            return Receipt("unknown", str(error))
+        try:
+            reply = wire.call(uuid4().hex, "recall", {"id": input_id}, _SPARE, 0)
         except BridgeError as error:
             return _failed(error)
         return as_receipt(reply) if "outcome" in reply.result else Receipt("sent")
@@ -153,6 +157,9 @@ class UnityAdapter(Adapter):
 
     def set_time_scale(self, scale: float) -> None:
         self._client.call("time", {"scale": scale})
+
+    def reset_time_scale(self) -> None:
+        self._client.call("time", {"undo": True})
 
     def show_cursor(self, shown: bool) -> None:
         self._client.call("overlay", {"cursor": shown})

@@ -68,6 +68,7 @@ class Timeline:
             # The rows come from the bottom up.
             image=size and Image.frombytes("RGB", tuple(size), reply.body, "raw", "RGB", 0, -1),
             logs=[LogEntry(**each | {"number": each["number"] + lines}) for each in result.get("logs", ())],
+            outside_inputs=result["outside_inputs"],
             last_log=self._latest[2],
         )
 

@@ -154,7 +154,7 @@ def _changes(run: Trace) -> str:
 
 def _watched(context: Context) -> float:
     attempt = context.attempt
-    return min((trace.span for trace in (*attempt.controls, attempt.decoy) if trace), default=0)
+    return min((trace.watched for trace in (*attempt.controls, attempt.decoy) if trace), default=0)
 
 
 def _success(context: Context, streak: Streak) -> StageName:
@@ -194,6 +194,8 @@ def _doubt(context: Context, streak: Streak, took: float) -> tuple[str, str] | N
             "the step was resumed after it had acted, and nobody watched in between",
             "Go on to the next step.",
         )
+    if run.interfered:
+        return "a person's own input reached the game meanwhile", "Leave the game alone, and repeat the step."
     if context.attempt.late:
         return "only after the timeout", f"Set `timeout: {enough:g}` and `control_for: {enough:g}`."
     if watched < (run.span + MARGIN if context.progress.mode == "exact" else took) - ROUNDING:

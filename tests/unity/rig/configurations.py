@@ -10,6 +10,7 @@ INPUT_SYSTEM = "com.unity.inputsystem"
 PHYSICS = "com.unity.modules.physics"
 PHYSICS_2D = "com.unity.modules.physics2d"
 UI_TOOLKIT = "com.unity.modules.uielements"
+SCREEN_CAPTURE = "com.unity.modules.screencapture"
 MODULE = "com.unity.modules."
 
 # Each package's version and assemblies. Unity 6 folds TextMeshPro into uGUI 2.0; here the two are apart,
@@ -87,6 +88,6 @@ CONFIGURATIONS = {
     "no-textmeshpro": FULL.without(TEXT_MESH_PRO),
     "no-ugui": FULL.without(UGUI, TEXT_MESH_PRO),
     "no-physics": FULL.without(PHYSICS, PHYSICS_2D),
-    "bare": LEGACY_INPUT.without(UGUI, TEXT_MESH_PRO, PHYSICS, PHYSICS_2D, UI_TOOLKIT),
+    "bare": LEGACY_INPUT.without(UGUI, TEXT_MESH_PRO, PHYSICS, PHYSICS_2D, UI_TOOLKIT, SCREEN_CAPTURE),
     "oldest": OLDEST,
 }

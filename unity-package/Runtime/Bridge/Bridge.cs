@@ -14,7 +14,8 @@ namespace Playproof
         static string descriptor;
         static int arrivalsTidiedAfter;
 
-        public static bool HasClients => server != null && server.HasClients;
+        public static int Clients => server?.Clients ?? 0;
+        public static bool HasClients => Clients > 0;
 
         public static void Start()
         {
@@ -39,12 +40,13 @@ namespace Playproof
         {
             if (server == null) return;
             var arrivals = server.Arrivals;
-            if (arrivals != arrivalsTidiedAfter && !server.HasClients)
+            if (arrivals != arrivalsTidiedAfter && !HasClients)
             {
                 arrivalsTidiedAfter = arrivals;
                 LeaveGame();
             }
             dispatcher.Pump();
+            TimeCommand.UndoIfItsClientLeft();
         }
 
         public static void PumpEndOfFrame() => dispatcher?.PumpEndOfFrame();

@@ -8,6 +8,8 @@ namespace Playproof
     [AddComponentMenu("")]
     sealed class BridgeBehaviour : MonoBehaviour
     {
+        bool quitting;
+
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.BeforeSceneLoad)]
         static void Create()
         {
@@ -34,8 +36,15 @@ namespace Playproof
             Bridge.Pump();
         }
 
+        // Some games clear out all that is kept between scenes when they return to their title.
+        void OnDestroy()
+        {
+            if (!quitting) Create();
+        }
+
         void OnApplicationQuit()
         {
+            quitting = true;
             if (Features.Host.IsEditor) Bridge.LeaveGame();
             else Bridge.Stop();
         }

@@ -13,6 +13,9 @@ namespace Playproof
         public static readonly List<IHands> Hands = new List<IHands>();
         public static readonly List<ITrap> Traps = new List<ITrap>();
 
+        /// <summary>How often the game has been seen to react to a person's own devices.</summary>
+        public static long OutsideInputs;
+
         /// <summary>The editor replaces this; a player keeps it.</summary>
         public static Host Host = new Host();
 

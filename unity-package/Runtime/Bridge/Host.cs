@@ -28,6 +28,7 @@ namespace Playproof
         public virtual void Capture(string view, Action<RenderTexture, bool> read)
         {
             if (view != "game") throw new Refusal($"A player has no {view} view. Capture the game view.");
+#if PLAYPROOF_SCREEN_CAPTURE
             var screen = RenderTexture.GetTemporary(Screen.width, Screen.height, 0, RenderTextureFormat.ARGB32);
             var active = RenderTexture.active;
             try
@@ -41,6 +42,9 @@ namespace Playproof
                 RenderTexture.active = active;
                 RenderTexture.ReleaseTemporary(screen);
             }
+#else
+            throw new Refusal("This player was built without the Screen Capture module. Enable it in the Package Manager.");
+#endif
         }
     }
 }

@@ -22,6 +22,11 @@ namespace Playproof
 
         public byte[] Body { get; set; }
 
-        public Call(JsonObject args) => Args = args;
+        /// <summary>Whether it is running right after a frame was drawn, rather than in the middle of one.</summary>
+        public bool AtEndOfFrame { get; set; }
+
+        public Connection Client { get; }
+
+        public Call(JsonObject args, Connection client) => (Args, Client) = (args, client);
     }
 }

@@ -55,6 +55,7 @@ namespace Playproof
             foreach (var job in running.ToArray())
             {
                 if (!running.Contains(job)) continue;
+                job.Call.AtEndOfFrame = onlyEndOfFrame;
                 if (Job.Now > job.EndBy || !job.Client.IsOpen) Abort(job.Equals, "The command was stopped part way.");
                 else if (!onlyEndOfFrame || job.Routine.Awaits == Call.EndOfFrame) Step(job);
             }

@@ -14,7 +14,7 @@ namespace Playproof
 
         public string Id { get; }
         public string Command { get; }
-        public Connection Client { get; }
+        public Connection Client => Call.Client;
         public Call Call { get; }
         public double StartBy { get; }
         public double EndBy { get; }
@@ -30,10 +30,9 @@ namespace Playproof
         {
             Id = request.Text("id") ?? throw new Refusal("A request needs an id.");
             Command = request.Text("command", "");
-            Call = new Call(request.Object("args"));
+            Call = new Call(request.Object("args"), client);
             StartBy = request.Number("start_by");
             EndBy = request.Number("end_by");
-            Client = client;
         }
 
         /// <summary>Sends this job's reply to a client under an id of its choosing, now or once there is one.</summary>

@@ -2,6 +2,7 @@ using System;
 using System.Collections;
 using System.Collections.Generic;
 using UnityEngine;
+using UnityEngine.Rendering;
 using UnityEngine.SceneManagement;
 
 namespace Playproof
@@ -9,10 +10,12 @@ namespace Playproof
     /// <summary>Everything that a client asks about, read in one frame.</summary>
     static class ObserveCommand
     {
+        const int MaxUndrawnFrames = 120;
+
         public static IEnumerator Run(Call call)
         {
             var (args, result, host) = (call.Args, call.Result, Features.Host);
-            if (args.Flag("image") && host.CapturesAtEndOfFrame && Capture.IsPossible) yield return Call.EndOfFrame;
+            if (args.Flag("image") && host.CapturesAtEndOfFrame && Capture.IsPossible) yield return DrawnFrame(call);
 
             var size = host.ViewSize;
             var frozen = Clock.Frozen && host.State == "playing";
@@ -20,6 +23,7 @@ namespace Playproof
             result["reason"] = frozen ? "The game was frozen on request. Unfreeze it to go on." : host.Reason;
             result["frame"] = Clock.Frame;
             result["time"] = Clock.Seconds;
+            result["outside_inputs"] = Features.OutsideInputs;
             result["size"] = new[] { size.x, size.y };
             result["scene"] = SceneManager.GetActiveScene().name;
             // Outside play mode there is nothing that a player could use, which is not the same as an empty screen.
@@ -27,6 +31,16 @@ namespace Playproof
             ReadValues(args.List<string>("values"), result);
             Logs.Into(result, args.Has("logs_after") ? args.Number("logs_after") : (double?)null);
             if (args.Flag("image")) Capture.Into(call, args.Text("view", "game"));
+        }
+
+        // Before the end of a frame, or in one that the game does not draw, the screen holds anything at all.
+        static IEnumerator DrawnFrame(Call call)
+        {
+            for (var frames = 0; !(call.AtEndOfFrame && OnDemandRendering.willCurrentFrameRender); frames++)
+            {
+                if (frames > MaxUndrawnFrames) throw new Refusal("The game runs but draws no frames, as in batch mode.");
+                yield return Call.EndOfFrame;
+            }
         }
 
         public static void ReadValues(List<string> paths, JsonObject result)

@@ -9,29 +9,40 @@ namespace Playproof
         const float MaxScale = 100;
 
         static float? gamesScale;
+        static float ourScale;
+        static Connection owner;
 
         public static IEnumerator Run(Call call)
         {
             var args = call.Args;
             // Outside play mode, the time scale is a project setting.
             if (!Application.isPlaying) throw new Refusal("The game is not playing, so it has no time to control.");
+            owner = call.Client;
+            if (args.Flag("undo")) Undo();
             if (args.Has("frozen")) Clock.Freeze(args.Flag("frozen"));
             if (args.Has("scale")) SetScale((float)args.Number("scale"));
             if (args.Has("frames")) yield return Step((long)args.Number("frames"));
         }
 
+        /// <summary>Other clients do not know that time was changed, so they would never change it back.</summary>
+        public static void UndoIfItsClientLeft()
+        {
+            if (owner != null && !owner.IsOpen) Undo();
+        }
+
         public static void Undo()
         {
             Clock.Freeze(false);
-            if (gamesScale.HasValue) Clock.Scale = gamesScale.Value;
-            gamesScale = null;
+            // A game that has chosen a speed since, as for a pause menu, keeps it.
+            if (gamesScale.HasValue && Clock.Scale == ourScale) Clock.Scale = gamesScale.Value;
+            (gamesScale, owner) = (null, null);
         }
 
         static void SetScale(float scale)
         {
             if (scale < 0 || scale > MaxScale) throw new Refusal($"The time scale must be from 0 to {MaxScale}.");
-            gamesScale ??= Clock.Scale;
-            Clock.Scale = scale;
+            if (gamesScale == null || Clock.Scale != ourScale) gamesScale = Clock.Scale;
+            Clock.Scale = ourScale = scale;
         }
 
         static IEnumerator Step(long frames)

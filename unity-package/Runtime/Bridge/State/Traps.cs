@@ -16,7 +16,8 @@ namespace Playproof
             {
                 "check" => Features.Traps.FindAll(trap => trap.IsSet),
                 "fix" => Fix(),
-                "restore" => Undo(),
+                // Another client may be in the middle of a step. The last to leave puts them back.
+                "restore" => Bridge.Clients > 1 ? new List<ITrap>() : Undo(),
                 _ => throw new Refusal("`action` must be check, fix or restore."),
             };
             call.Result["traps"] = traps.ConvertAll(trap => new JsonObject { ["name"] = trap.Name, ["detail"] = trap.Detail });

@@ -24,7 +24,7 @@ namespace Playproof
 
         public string Token { get; } = NewToken();
         public int Port => ((IPEndPoint)listener.LocalEndPoint).Port;
-        public bool HasClients => Volatile.Read(ref clients) > 0;
+        public int Clients => Volatile.Read(ref clients);
 
         /// <summary>How many clients have ever got in, so that one who came and went within a frame is noticed.</summary>
         public int Arrivals => Volatile.Read(ref arrivals);
