@@ -64,6 +64,13 @@ def test_drift_alone_is_not_verified(game, fault):
     assert [verdict.message for verdict in verdicts if verdict.verified] == []
 
 
+def test_drift_is_not_verified_when_the_control_runs_at_a_lower_frame_rate(game):
+    for poke in ("drift 2", "paralyse", "lag-when-idle"):
+        game.player.poke(poke)
+    verdict = game.verify(WALK)
+    assert verdict.status == "control-failed", verdict.message
+
+
 def test_a_key_that_fires_no_action_says_so(game):
     receipt = send(game, key="F5")
     assert (receipt.outcome, receipt.extra) == ("delivered", {"controls": {"f5": 1}, "actions": []})

@@ -50,7 +50,7 @@ namespace Playproof
                 pairing.Offer(device); // A change of control scheme or of scene may have unpaired it.
                 frames++;
                 waited += Time.unscaledDeltaTime;
-                if (Arrived) held += Time.unscaledDeltaTime;
+                if (Arrived) held += Clock.FrameSeconds;
             } while (Arrived ? held < stroke.Hold - 1e-4 : waited < PatienceInSeconds || frames < PatienceInFrames);
         }
 

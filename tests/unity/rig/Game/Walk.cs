@@ -1,4 +1,5 @@
 using System.Linq;
+using System.Threading;
 using Rig;
 using UnityEngine;
 using UnityEngine.InputSystem;
@@ -8,6 +9,8 @@ namespace Game
     static class Walk
     {
         const string Desk = "Keyboard and mouse", Pad = "Gamepad";
+
+        static bool lags;
 
         static Hero Hero => Object.FindAnyObjectByType<Hero>();
         static PlayerInput Player => PlayerInput.all[0];
@@ -57,6 +60,16 @@ namespace Game
 
         [Poke("paralyse")]
         static void Paralyse() => Hero.dead = true;
+
+        [Poke("lag-when-idle")]
+        static void StartLagging() => lags = true;
+
+        [Hook(Phase.Input)]
+        static void Lag()
+        {
+            if (lags && !IsWalking())
+                Thread.Sleep(50);
+        }
 
         [Poke("unbind")]
         static void Unbind(string action) => Player.actions[action].Disable();

@@ -57,9 +57,8 @@ namespace Playproof
         public static IEnumerable<float> Progress(this Gesture gesture)
         {
             var seconds = gesture.Args.Number("seconds");
-            var start = Time.unscaledTimeAsDouble - Time.unscaledDeltaTime;
-            while (Time.unscaledTimeAsDouble - start < seconds - 1e-3)
-                yield return (float)((Time.unscaledTimeAsDouble - start) / seconds);
+            for (double done = Clock.FrameSeconds; done < seconds - 1e-3; done += Clock.FrameSeconds)
+                yield return (float)(done / seconds);
             yield return 1;
         }
     }

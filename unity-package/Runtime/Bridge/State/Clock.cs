@@ -9,6 +9,13 @@ namespace Playproof
         public static double Seconds { get; private set; }
         public static bool Frozen { get; private set; }
 
+        /// <summary>
+        /// This frame's length for the game, before scaling. By the wall clock, a control run with slow frames
+        /// would seem to drift less than the action's run, and the difference would pass for an effect.
+        /// </summary>
+        public static float FrameSeconds =>
+            Time.captureDeltaTime > 0 ? Time.captureDeltaTime : Mathf.Min(Time.unscaledDeltaTime, Time.maximumDeltaTime);
+
         static float scaleWhenRunning;
 
         /// <summary>Waits for a number of unscaled seconds, and at least one frame.</summary>
@@ -18,7 +25,7 @@ namespace Playproof
             do
             {
                 yield return null;
-                waited += Time.unscaledDeltaTime;
+                waited += FrameSeconds;
             } while (waited < seconds - 1e-4);
         }
 
@@ -38,7 +45,7 @@ namespace Playproof
             if (!Frozen)
             {
                 Frame++;
-                Seconds += Time.unscaledDeltaTime;
+                Seconds += FrameSeconds;
             }
             else if (Time.timeScale != 0)
             {
