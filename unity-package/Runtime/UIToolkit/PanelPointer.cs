@@ -3,7 +3,7 @@ using UnityEngine.UIElements;
 
 namespace Playproof.UIToolkit
 {
-    /// <summary>A mouse pointer on one panel. The events name no target, so the panel picks it as for a player.</summary>
+    /// <summary>A mouse pointer on one panel. The events name no target, so the panel picks one.</summary>
     sealed class PanelPointer
     {
         static readonly Vector2 Nowhere = new Vector2(-10000, -10000);

@@ -2,6 +2,9 @@ using System.Collections.Generic;
 using System.Linq;
 using UnityEngine;
 using UnityEngine.UIElements;
+#if PLAYPROOF_UGUI
+using UnityEngine.EventSystems;
+#endif
 
 namespace Playproof.UIToolkit
 {
@@ -48,10 +51,10 @@ namespace Playproof.UIToolkit
         public static string CanvasOver(Vector2 point)
         {
 #if PLAYPROOF_UGUI
-            var system = UnityEngine.EventSystems.EventSystem.current;
+            var system = EventSystem.current;
             if (system == null) return null;
-            var hits = new List<UnityEngine.EventSystems.RaycastResult>();
-            system.RaycastAll(new UnityEngine.EventSystems.PointerEventData(system) { position = point, pointerId = -1 }, hits);
+            var hits = new List<RaycastResult>();
+            system.RaycastAll(new PointerEventData(system) { position = point, pointerId = -1 }, hits);
             if (hits.Count > 0 && hits[0].module is UnityEngine.UI.GraphicRaycaster) return hits[0].gameObject.name;
 #endif
             return null;

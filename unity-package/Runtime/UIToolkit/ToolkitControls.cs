@@ -42,7 +42,8 @@ namespace Playproof.UIToolkit
             if (style.display == DisplayStyle.None || style.opacity < Faintest) return;
             var whole = Panels.BoxOf(element);
             var box = whole.Within(clip);
-            if (element.visible && (box.HasArea() || scrolls && whole.HasArea()) && Describe(element) is Control control)
+            var reachable = box.HasArea() || scrolls && whole.HasArea();
+            if (element.visible && reachable && Describe(element) is Control control)
             {
                 (control.Name, control.Path, control.Target) = (Panels.NameOf(element), path, element);
                 control.Enabled = element.enabledInHierarchy;
@@ -66,12 +67,14 @@ namespace Playproof.UIToolkit
         static Control Describe(VisualElement element) => element switch
         {
             Button button => New("button", string.IsNullOrEmpty(button.text) ? button.Q<Label>()?.text : button.text),
-            BaseBoolField toggle => New("toggle", string.IsNullOrEmpty(toggle.label) ? toggle.text : toggle.label, toggle.value),
+            BaseBoolField toggle =>
+                New("toggle", string.IsNullOrEmpty(toggle.label) ? toggle.text : toggle.label, toggle.value),
             Slider slider => New("slider", slider.label, System.Math.Round(slider.value, 6)),
             SliderInt slider => New("slider", slider.label, slider.value),
             DropdownField list => New("dropdown", list.label, list.value),
             TextField input =>
-                New("field", input.label, input.isPasswordField ? new string('*', input.value?.Length ?? 0) : input.value),
+                New("field", input.label,
+                    input.isPasswordField ? new string('*', input.value?.Length ?? 0) : input.value),
             ScrollView _ => New("scroll", ""),
             TextElement text when text.resolvedStyle.color.a >= Faintest => New("label", text.text),
             _ => null,

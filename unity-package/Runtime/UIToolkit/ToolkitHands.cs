@@ -20,7 +20,8 @@ namespace Playproof.UIToolkit
         {
             var target = TargetOf(gesture);
             var edit = gesture.Kind == "set" ? Setter(target, gesture.Args) : null;
-            if (gesture.Kind == "type" && target.GetFirstOfType<TextField>().isReadOnly) throw new Refusal("That field is read-only.");
+            if (gesture.Kind == "type" && target.GetFirstOfType<TextField>().isReadOnly)
+                throw new Refusal("That field is read-only.");
             var pointer = new PanelPointer(target.panel);
             receipt.Outcome = "delivered";
             if (gesture.Aims.Count > 0)
@@ -64,14 +65,16 @@ namespace Playproof.UIToolkit
             }
             var aim = gesture.Aims[0];
             if (aim.Control != null) return aim.Control.Target as VisualElement;
-            return new Panels().Pick(aim.Point) is VisualElement hit && Panels.CanvasOver(aim.Point) == null ? hit : null;
+            var hit = new Panels().Pick(aim.Point);
+            return hit != null && Panels.CanvasOver(aim.Point) == null ? hit : null;
         }
 
         static bool IsOver(VisualElement target, Vector2 point, Receipt receipt)
         {
             var (hit, cover) = (new Panels().Pick(point), Panels.CanvasOver(point));
             receipt.Hit = cover ?? Panels.NameOf(hit);
-            var passesToParent = hit != null && target is Label && target.pickingMode == PickingMode.Ignore && hit.Contains(target);
+            var passesToParent =
+                hit != null && target is Label && target.pickingMode == PickingMode.Ignore && hit.Contains(target);
             if (cover == null && (Panels.Reaches(hit, target) || passesToParent)) return true;
             (receipt.Outcome, receipt.Detail) =
                 ("missed", $"The pointer is over {receipt.Hit ?? "nothing"}, not {Panels.NameOf(target)}.");
@@ -130,10 +133,12 @@ namespace Playproof.UIToolkit
                 (BaseBoolField toggle, bool on) => () => toggle.value = on,
                 (Slider slider, double number) when Between(number, slider.lowValue, slider.highValue) =>
                     () => slider.value = (float)number,
-                (SliderInt slider, double number) when number % 1 == 0 && Between(number, slider.lowValue, slider.highValue) =>
+                (SliderInt slider, double number)
+                    when number % 1 == 0 && Between(number, slider.lowValue, slider.highValue) =>
                     () => slider.value = (int)number,
                 (DropdownField list, string option) when list.choices.Contains(option) => () => list.value = option,
-                (TextField input, string text) when !input.isReadOnly && (input.maxLength < 0 || text.Length <= input.maxLength) =>
+                (TextField input, string text)
+                    when !input.isReadOnly && (input.maxLength < 0 || text.Length <= input.maxLength) =>
                     () => input.value = text,
                 _ => throw new Refusal($"{Panels.NameOf(target)} is read-only, or does not take that value."),
             };

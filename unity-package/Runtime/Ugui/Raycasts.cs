@@ -12,7 +12,8 @@ namespace Playproof.Ugui
         public static List<RaycastResult> At(Vector2 point)
         {
             var (hits, system) = (new List<RaycastResult>(), EventSystem.current);
-            if (system != null) system.RaycastAll(new PointerEventData(system) { position = point, pointerId = -1 }, hits);
+            if (system != null)
+                system.RaycastAll(new PointerEventData(system) { position = point, pointerId = -1 }, hits);
             return hits;
         }
 

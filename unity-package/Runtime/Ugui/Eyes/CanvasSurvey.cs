@@ -6,7 +6,7 @@ using UnityEngine.UI;
 
 namespace Playproof.Ugui
 {
-    /// <summary>One walk over every canvas, which finds the controls, the texts and the surfaces that may cover them.</summary>
+    /// <summary>One walk over every canvas, for its controls, its texts and the surfaces that may cover them.</summary>
     sealed class CanvasSurvey
     {
         const float Faintest = 0.01f;
@@ -82,7 +82,7 @@ namespace Playproof.Ugui
             var shared = Paths.SharedNames(children);
             foreach (var (child, name) in children)
             {
-                var step = shared != null && shared.Contains(name) ? Paths.Numbered(child, name) : ValuePath.Quote(name);
+                var step = shared?.Contains(name) == true ? Paths.Numbered(child, name) : ValuePath.Quote(name);
                 Visit(child, name, path + "/" + step, setting);
             }
         }
@@ -102,7 +102,8 @@ namespace Playproof.Ugui
                 else if (behaviour is Mask || behaviour is RectMask2D) parts.Masks = true;
 
                 if (!(behaviour is IEventSystemHandler) || !Widgets.TakesPointer(behaviour)) continue;
-                if (parts.Widget is null || behaviour is Selectable || behaviour is ScrollRect) parts.Widget = behaviour;
+                if (parts.Widget is null || behaviour is Selectable || behaviour is ScrollRect)
+                    parts.Widget = behaviour;
                 parts.TakesPresses |= Widgets.TakesPresses(behaviour);
             }
             if (group is object)

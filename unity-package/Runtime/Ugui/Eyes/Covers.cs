@@ -3,7 +3,7 @@ using UnityEngine;
 
 namespace Playproof.Ugui
 {
-    /// <summary>Works out what covers what from a grid of surfaces, since a raycast for each control is quadratic.</summary>
+    /// <summary>Finds covers in a grid of surfaces, since a raycast for each control is quadratic.</summary>
     sealed class Covers
     {
         const int Side = 32;
@@ -75,7 +75,7 @@ namespace Playproof.Ugui
             return top;
         }
 
-        /// <summary>Rotation, padding and filters let the pointer through a box. Only a cover is worth the cost of asking.</summary>
+        /// <summary>Rotation, padding and filters leave holes in a box. Costly, so asked only of covers.</summary>
         static bool Catches(Surface surface, Vector2 point)
         {
             var (graphic, camera) = (surface.Graphic, surface.Layer.Camera);

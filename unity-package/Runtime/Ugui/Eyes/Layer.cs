@@ -38,7 +38,7 @@ namespace Playproof.Ugui
         /// <summary>Positive if this is drawn over the other, and zero if the hierarchy decides.</summary>
         public int CompareTo(Layer other) => this == other ? 0 : rank.CompareTo(other.rank);
 
-        /// <summary>The bounds on screen of a rectangle in a transform's space. Empty if it is behind the camera.</summary>
+        /// <summary>The bounds on screen of a transform's rectangle. Empty if it is behind the camera.</summary>
         public Rect Project(Transform space, Rect local)
         {
             var toWorld = space.localToWorldMatrix;

@@ -48,9 +48,12 @@ namespace Playproof.Ugui
         public static string Numbered(Transform target, string name)
         {
             if (known.TryGetValue(target, out var entry) && entry.Name == name) return entry.Step;
-            var step = SceneObjects.Now().StepOf(target);
-            // A child that has no number yet is newer than the pass.
-            if (target.parent == null || step != ValuePath.Quote(name)) known[target] = (name, step);
+            var objects = SceneObjects.Now();
+            var step = objects.StepOf(target);
+            // An object that is newer than the pass gets its number from the next one.
+            if (step != ValuePath.Quote(name)
+                || objects.Matching(new List<(string, int?)> { (name, null) }).Contains(target))
+                known[target] = (name, step);
             if (known.Count < sweepAt) return step;
             known = known.Where(each => each.Key != null).ToDictionary(each => each.Key, each => each.Value);
             sweepAt = known.Count * 2 + 1024;

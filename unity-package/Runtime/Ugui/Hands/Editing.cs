@@ -36,7 +36,9 @@ namespace Playproof.Ugui
                     var share = Between(0, 1, to, widget);
                     return Assign(widget, () => bar.value = share);
                 case var _ when Choice.Of(widget) is Choice choice:
-                    var index = to is double number && number % 1 == 0 ? (int)number : choice.Options.IndexOf(to as string);
+                    var index = to is double number && number % 1 == 0
+                        ? (int)number
+                        : choice.Options.IndexOf(to as string);
                     if (index < 0 || index >= choice.Options.Count)
                         throw Wrong(widget, $"one of these, or its number from 0: {string.Join(", ", choice.Options)}");
                     return Assign(widget, () => choice.Choose(index));

@@ -11,7 +11,8 @@ namespace Playproof.Ugui
         public readonly EventSystem System;
         readonly PointerEventData data;
 
-        public Pointer(EventSystem system) => (System, data) = (system, new PointerEventData(system) { pointerId = -1 });
+        public Pointer(EventSystem system) =>
+            (System, data) = (system, new PointerEventData(system) { pointerId = -1 });
 
         public Vector2 Position => data.position;
         public GameObject Over => data.pointerCurrentRaycast.gameObject;

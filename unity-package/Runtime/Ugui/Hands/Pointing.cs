@@ -70,7 +70,8 @@ namespace Playproof.Ugui
             var (from, to) = (pointer.Position, gesture.Aims[1]);
             var onDrag = Handler<IDragHandler>();
             var handler = onDrag != null ? onDrag : Handler<IPointerDownHandler>();
-            if (handler == null || handler != onDrag && handler.TryGetComponent(out Selectable _) || IsDisabled(handler))
+            // A script may follow the pointer from its press, but a plain button does not.
+            if (handler == null || IsDisabled(handler) || onDrag == null && handler.TryGetComponent(out Selectable _))
             {
                 Miss($"Nothing on {receipt.Hit} or its parents handles a drag.");
                 yield break;
@@ -91,7 +92,8 @@ namespace Playproof.Ugui
 
             var receiver = pointer.Dragged == null ? null : Handler<IDropHandler>();
             receipt.Extra["dropped_on"] = Paths.Of(receiver);
-            if (to.Control?.Target is GameObject slot && slot != null && ExecuteEvents.CanHandleEvent<IDropHandler>(slot)
+            if (to.Control?.Target is GameObject slot && slot != null
+                && ExecuteEvents.CanHandleEvent<IDropHandler>(slot)
                 && (receiver == null || !receiver.transform.IsChildOf(slot.transform)))
                 Miss($"{to.Control.Path} got no drop: the pointer was over {Paths.Of(pointer.Over) ?? "nothing"}.");
             pointer.Release();
@@ -100,7 +102,8 @@ namespace Playproof.Ugui
         public IEnumerator Scroll()
         {
             if (!Arrive()) yield break;
-            if (NoteHandler(Handler<IScrollHandler>()) == null) Miss($"Nothing on {receipt.Hit} or its parents scrolls.");
+            if (NoteHandler(Handler<IScrollHandler>()) == null)
+                Miss($"Nothing on {receipt.Hit} or its parents scrolls.");
             pointer.Scroll(-new Vector2((float)gesture.Args.Number("right"), (float)gesture.Args.Number("down")));
         }
 
@@ -125,7 +128,8 @@ namespace Playproof.Ugui
         string WhyNoClick(GameObject pressed)
         {
             if (pressed == null || !pressed.activeInHierarchy) return "it was gone";
-            if (Handler<IPointerClickHandler>() != pressed) return $"the pointer was over {Paths.Of(pointer.Over) ?? "nothing"}";
+            if (Handler<IPointerClickHandler>() != pressed)
+                return $"the pointer was over {Paths.Of(pointer.Over) ?? "nothing"}";
             return IsDisabled(pressed) ? "it was disabled" : null;
         }
 

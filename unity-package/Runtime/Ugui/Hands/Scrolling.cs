@@ -12,7 +12,7 @@ namespace Playproof.Ugui
         public static bool IsOutOfView(Aim aim) =>
             aim.Control?.Target is GameObject target && !aim.Control.Box.HasArea() && Views(target).Any();
 
-        /// <summary>Scrolls, and then aims again. The receipt says "missed" if a control still cannot be used.</summary>
+        /// <summary>Scrolls and aims again. The receipt says "missed" if a control still cannot be used.</summary>
         public static IEnumerator Reveal(IReadOnlyList<Aim> aims, Receipt receipt)
         {
             foreach (var target in aims.Where(IsOutOfView).Select(aim => (GameObject)aim.Control.Target))
@@ -39,7 +39,8 @@ namespace Playproof.Ugui
         /// <summary>Innermost first.</summary>
         static IEnumerable<ScrollRect> Views(GameObject target) => Raycasts.Lineage(target)
             .Select(each => each.GetComponent<ScrollRect>())
-            .Where(view => view != null && view.enabled && view.content != null && target.transform.IsChildOf(view.content));
+            .Where(view => view != null && view.enabled && view.content != null)
+            .Where(view => target.transform.IsChildOf(view.content));
 
         static void Shift(ScrollRect view, RectTransform target)
         {

@@ -18,7 +18,8 @@ namespace Playproof.Ugui
 
         public bool Takes(Gesture gesture)
         {
-            var takes = !gesture.Args.Flag("touch") && (gesture.Aims.Count == 0 ? TakesUnaimed(gesture) : TakesAimed(gesture));
+            var takes = !gesture.Args.Flag("touch")
+                && (gesture.Aims.Count == 0 ? TakesUnaimed(gesture) : TakesAimed(gesture));
             // Other hands are about to move the pointer, so it no longer hovers here.
             if (!takes && gesture.Aims.Count > 0) Leave();
             return takes;
