@@ -11,7 +11,9 @@ namespace Playproof
         public override bool IsEditor => true;
         public override string State => Condition.state;
         public override string Reason => Condition.reason;
-        public override bool CapturesAtEndOfFrame => PlaySession.IsLooping;
+
+        // With no Game view to draw it a frame never ends, and the Scene view must not wait for that.
+        public override bool CapturesAtEndOfFrame => PlaySession.IsLooping && GameViewPicture.IsInFront;
 
         public override Vector2Int ViewSize
         {

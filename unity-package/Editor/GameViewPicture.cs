@@ -1,5 +1,4 @@
 using System;
-using System.Collections;
 using System.Reflection;
 using UnityEditor;
 using UnityEngine;
@@ -10,48 +9,28 @@ namespace Playproof
     static class GameViewPicture
     {
         const BindingFlags AnyMember = BindingFlags.Static | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
-        const int MaxFramesOld = 2;
+        const string Hidden = "The Game view is not being drawn, so its picture would be old. Bring its tab to the front.";
 
         static readonly Type playModeView = typeof(EditorWindow).Assembly.GetType("UnityEditor.PlayModeView");
         static readonly MethodInfo mainView = playModeView?.GetMethod("GetMainPlayModeView", AnyMember);
         static readonly FieldInfo targetTexture = playModeView?.GetField("m_TargetTexture", AnyMember);
         static readonly MethodInfo repaintImmediately = typeof(EditorWindow).GetMethod("RepaintImmediately", AnyMember);
 
-        static int? lastDrawnFrame;
+        // hasFocus means that its tab is in front, not that it has the keyboard.
+        public static bool IsInFront => View != null && View.hasFocus;
 
-        /// <summary>The texture keeps whatever was painted last, so this refuses unless that is recent.</summary>
+        static EditorWindow View => (EditorWindow)mainView?.Invoke(null, null);
+
+        /// <summary>The texture keeps whatever was painted last. While the game runs, call this at the end of a frame.</summary>
         public static RenderTexture Current()
         {
             if (mainView == null || targetTexture == null || repaintImmediately == null)
                 throw new Refusal($"Playproof cannot read the Game view of Unity {Application.unityVersion}. Capture a player build instead.");
-            var view = (EditorWindow)mainView.Invoke(null, null);
-            // hasFocus means that its tab is in front, not that it has the keyboard.
-            if (view == null || !view.hasFocus) throw NotDrawn();
+            if (!IsInFront) throw new Refusal(Hidden);
             // Only outside the player loop, which a repaint must not enter a second time.
-            if (!PlaySession.IsLooping) repaintImmediately.Invoke(view, null);
-            else if (lastDrawnFrame == null || Time.frameCount - lastDrawnFrame > MaxFramesOld) throw NotDrawn();
-            var texture = (RenderTexture)targetTexture.GetValue(view);
-            return texture != null ? texture : throw NotDrawn();
+            if (!PlaySession.IsLooping) repaintImmediately.Invoke(View, null);
+            var texture = (RenderTexture)targetTexture.GetValue(View);
+            return texture != null ? texture : throw new Refusal(Hidden);
         }
-
-        public static void WatchFrames()
-        {
-            lastDrawnFrame = null;
-            foreach (var behaviour in Resources.FindObjectsOfTypeAll<BridgeBehaviour>()) behaviour.StartCoroutine(NoteDrawnFrames());
-        }
-
-        // In the editor, a frame ends in this sense only if a Game view has drawn it.
-        static IEnumerator NoteDrawnFrames()
-        {
-            var endOfFrame = new WaitForEndOfFrame();
-            while (true)
-            {
-                yield return endOfFrame;
-                lastDrawnFrame = Time.frameCount;
-            }
-        }
-
-        static Refusal NotDrawn() =>
-            new Refusal("The Game view is not being drawn, so its picture would be old. Bring its tab to the front, and do not minimise the editor.");
     }
 }

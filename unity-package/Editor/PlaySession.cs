@@ -42,7 +42,6 @@ namespace Playproof
         static void OnChange(PlayModeStateChange change)
         {
             Entered = enteredSinceReload = change == PlayModeStateChange.EnteredPlayMode;
-            if (change == PlayModeStateChange.EnteredPlayMode) GameViewPicture.WatchFrames();
             if (change == PlayModeStateChange.ExitingPlayMode) Bridge.LeaveGame();
         }
     }

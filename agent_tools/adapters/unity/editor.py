@@ -26,7 +26,7 @@ def play(client: Client, input: Input, timeout: float) -> Receipt:
 
     def judge(status: Status) -> Receipt:
         if status["playing"] == action.playing:
-            return Receipt("delivered")
+            return Receipt("delivered", extra={"repairs": _repair(client)} if action.playing else {})
         if status["playing"]:
             return Receipt("missed", "The editor is still in play mode.")
         if status["failed"]:
@@ -92,6 +92,14 @@ def _status(client: Client) -> Status | None:
         if error.code not in _NO_ANSWER:
             raise
         return None
+
+
+def _repair(client: Client) -> list[str]:
+    """Most traps show only in play mode, where they would stall the rest of the step."""
+    try:
+        return [trap["name"] for trap in client.call("env", {"action": "fix"}).result["traps"]]
+    except BridgeError:
+        return []  # The next step's preflight tries again, and says what is wrong.
 
 
 def _broken(status: Status) -> Receipt:
