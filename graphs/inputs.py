@@ -57,4 +57,4 @@ class Receipt:
     result: Any = None
     """What a command returned, JSON-like."""
     extra: dict[str, Any] = field(default_factory=dict)
-    """Whatever else the adapter knows, JSON-like."""
+    """Whatever else the adapter knows, JSON-like. Set "scrolled_into_view" if it scrolled to the target."""

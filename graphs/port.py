@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
+from playproof.graphs.actions import Action
 from playproof.graphs.geometry import Box
 from playproof.graphs.inputs import Input, Receipt
 from playproof.graphs.observations import Capabilities, Observation, Request
@@ -39,6 +40,9 @@ class GamePort(Protocol):
         """The step's journaled progress, if its `serial` is higher."""
 
     def repair(self) -> list[str]: ...
+
+    def prepare(self, action: Action) -> None:
+        """Do now whatever sending the action would first have to, so that the control covers it."""
 
     def observe(self, request: Request) -> Observation: ...
 

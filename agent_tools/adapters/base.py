@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from playproof.agent_tools.adapters.commands import GameCommand, declared_commands
+from playproof.graphs.actions import Action
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.inputs import Input, Receipt
 from playproof.graphs.observations import Capabilities, Observation, Request
@@ -37,6 +38,9 @@ class Adapter(ABC):
 
         An exception counts as a lost reply: the input may have arrived, and `receipt` is asked.
         """
+
+    def prepare(self, action: Action) -> None:  # noqa: B027
+        """Do before the control what `send` would first have to, such as plugging a device in."""
 
     def receipt(self, input_id: str) -> Receipt:
         """What became of an earlier input. Asking must not send it."""

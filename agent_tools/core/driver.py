@@ -89,6 +89,9 @@ class Driver:
         traps = self._link.secrets.mask(self._link.call(self._adapter.repair))
         return [f"{trap.name}: {trap.detail}" for trap in traps]
 
+    def prepare(self, action: Action) -> None:
+        self._link.call(self._adapter.prepare, action)
+
     def wait(self, seconds: float) -> None:
         self._link.require_open()
         self._link.call_beside(self._adapter.wait, seconds)

@@ -35,6 +35,8 @@ def shrink(image: Image.Image, max_size: int) -> Image.Image:
 
 
 def scale_control(control: Control, factor: float) -> Control:
+    if factor == 1:
+        return control
     return replace(
         control,
         box=control.box and scaled(control.box, factor),

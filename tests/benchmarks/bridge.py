@@ -64,7 +64,7 @@ def main():
                     0,
                 ),
             ]
-        with open_game(Path(folder, "crowd"), "Crowd") as game:
+        with open_game(Path(folder, "crowd"), "ButtonCrowd") as game:
             rows.append(("Listing 2,000 controls, ms", listing(game), 30))
     for name, measured, target in rows:
         print(

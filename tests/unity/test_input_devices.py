@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from playproof.agent_tools.adapters import Request
 from playproof.graphs.keys import KEYS
 from unity.rig.player import PATIENCE
 
@@ -106,6 +107,17 @@ def test_a_player_that_never_switches_schemes_is_paired_and_then_left_as_found(g
     assert game.player.poke("player") == AT_THE_DESK
 
 
+def test_a_device_is_plugged_in_before_the_control(game):
+    game.verify({"gamepad": "south", "expect": {"scene": "Walk"}})  # Already true, so nothing is sent.
+    assert "PlayproofGamepad" in game.player.poke("devices")
+
+
+def test_a_persons_own_key_is_counted_when_it_fires_an_action(game):
+    game.player.poke("person-holds Space")
+    await_answer(game.player, "jumps", "1")
+    assert game._link.observe(Request()).outside_inputs == 1
+
+
 def test_the_persons_keyboard_still_plays(game):
     send(game, key="W")
     game.player.poke("person-holds Space")
@@ -177,12 +189,11 @@ def test_a_sequence_is_sampled_on_every_frame(game):
     assert seen == [(0, 0), (1, 1), (2, 1), (3, 2), (4, 2)]
 
 
-def test_input_that_waits_in_the_queue_is_sent_not_dropped(game):
+def test_input_that_waits_in_the_queue_is_unknown_and_never_lands_later(game):
     game.player.poke("input-mode ProcessEventsManually")
-    assert send(game, key="Space").outcome == "sent"
-    assert game.player.poke("jumps") == "0"
+    assert send(game, key="Space").outcome == "unknown"
     game.player.poke("input-update")
-    assert game.player.poke("jumps") == "1"
+    assert game.player.poke("jumps") == "0"
 
 
 def test_input_for_a_device_that_the_game_disabled_is_dropped(game):

@@ -104,6 +104,16 @@ def test_a_click_is_refused_when_no_pointer_events_flow(game, component, cause):
     assert cause in fail(game, {"click": "Corner"})
 
 
+@pytest.mark.parametrize(("can_click", "status"), [(True, "sent-unverified"), (False, "action-failed")])
+def test_a_click_needs_the_input_modules_click_action(unity_game, can_click, status):
+    game = unity_game("Shop")
+    game.player.poke(f"ui-actions {can_click}")
+    assert (game.verify({"click": "Buy"}).status, game.player.poke("gold")) == (
+        status,
+        "50" if can_click else "100",
+    )
+
+
 def test_a_click_is_refused_while_the_cursor_is_locked(game):
     load(game, "Obstacles")
     game.player.poke("ui-lock-cursor Locked")
@@ -179,6 +189,14 @@ def test_a_row_is_scrolled_into_view_and_clicked(game):
     receipt = prove(game, {"click": {"path": "Row[40]"}}, heard("Level 40"))
     assert receipt.extra["scrolled_into_view"]
     prove(game, {"click": {"name": "Row", "nth": 2}}, heard("Level 2"))
+
+
+def test_a_text_that_the_scroll_alone_would_show_is_not_verified(game):
+    load(game, "Rows")
+    assert (
+        game.verify({"click": {"path": "Row[40]"}, "expect": {"text": "Level 40"}, "control_for": 2}).status
+        == "observed"
+    )
 
 
 def test_a_covered_list_is_not_scrolled(game):

@@ -8,8 +8,8 @@ from playproof.agent_tools.adapters.base import Adapter, Trap
 from playproof.agent_tools.adapters.unity import editor
 from playproof.agent_tools.adapters.unity.client import BridgeError, Client
 from playproof.agent_tools.adapters.unity.discovery import Descriptor, bridges_folder, find
-from playproof.agent_tools.adapters.unity.messages import Timeline, as_receipt, input_arguments
-from playproof.graphs.actions import INPUT_KINDS, Compile, Play
+from playproof.agent_tools.adapters.unity.messages import Timeline, as_receipt, devices_for, input_arguments
+from playproof.graphs.actions import INPUT_KINDS, Action, Compile, Play
 from playproof.graphs.inputs import Input, Receipt
 from playproof.graphs.observations import Capabilities, Observation, Request
 
@@ -48,6 +48,7 @@ class UnityAdapter(Adapter):
         self._declare(self._client.call("describe", timeout=_SLOW_LOOK).result)
 
     def _declare(self, able: dict[str, Any]) -> None:
+        self._commands = able.get("commands", ())
         in_editor = bool(self._client.identity.get("editor"))
         self.capabilities = Capabilities(
             # All of them, so that the bridge can say why it has no way to take one.
@@ -85,6 +86,10 @@ class UnityAdapter(Adapter):
                 return Observation(state="stopped", reason=self._ending())
             return Observation(state="stalled", reason=str(error) if error.code == "unreachable" else _STALL)
         return self._timeline.observation(reply)
+
+    def prepare(self, action: Action) -> None:
+        if "plug_in" in self._commands and (devices := devices_for(action)):
+            self._client.call("plug_in", {"devices": devices}, lasts=_SPARE)
 
     def send(self, input: Input) -> Receipt:
         if isinstance(input.action, Play):
@@ -126,14 +131,11 @@ class UnityAdapter(Adapter):
     def repair(self) -> list[Trap]:
         try:
             self._client.wait_for_bridge(self._reload_timeout)
-            mended = self._environment("fix")
-            # A scene may have registered its save hooks, or dropped them, since the last step.
-            self._ask_what_it_can_do()
+            return self._environment("fix")
         except BridgeError as error:
             if error.code not in _NO_ANSWER:
                 raise
             return []  # The check that frames advance comes next, and names the stall.
-        return mended
 
     def undo_repairs(self) -> list[Trap]:
         with suppress(BridgeError):  # The bridge undoes them by itself when its last client has gone.
@@ -172,10 +174,9 @@ class UnityAdapter(Adapter):
         self._client.close()
 
     def _environment(self, action: str, timeout: float = _SLOW_LOOK) -> list[Trap]:
-        return [
-            Trap(**trap)
-            for trap in self._client.call("env", {"action": action}, timeout=timeout).result["traps"]
-        ]
+        result = self._client.call("env", {"action": action}, timeout=timeout).result
+        self._declare(result)  # A scene may have registered its save hooks, or dropped them.
+        return [Trap(**trap) for trap in result["traps"]]
 
     def _ending(self) -> str:
         return "Its process has ended."

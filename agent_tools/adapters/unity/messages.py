@@ -5,16 +5,24 @@ from typing import Any
 from PIL import Image
 
 from playproof.agent_tools.adapters.unity.client import Reply
-from playproof.graphs.actions import Key, Sequence, Target
+from playproof.graphs.actions import Action, Key, Sequence, Target
 from playproof.graphs.inputs import Aim, Input, Receipt
 from playproof.graphs.observations import Control, LogEntry, Observation, Request
 
+_DEVICES = {"key": "keyboard", "gamepad": "gamepad", "look": "mouse"}
 _TARGETS = {"start", "to", "over", "into"}
 
 
 def input_arguments(input: Input) -> dict[str, Any]:
     sample = input.action.sample if isinstance(input.action, Sequence) else []
     return {"gestures": [_gesture(part) for part in input.parts()], "sample": sample}
+
+
+def devices_for(action: Action) -> list[str]:
+    """The virtual devices that an action is sure to use. A click may go through the EventSystem instead."""
+    parts = action.parts if isinstance(action, Sequence) else [action]
+    devices = ("touchscreen" if getattr(part, "touch", False) else _DEVICES.get(part.kind) for part in parts)
+    return sorted(set(filter(None, devices)))
 
 
 def _gesture(part: Input) -> dict[str, Any]:

@@ -144,6 +144,12 @@ def _delivered(context: Context) -> bool:
     return context.attempt.receipt is not None and context.attempt.receipt["outcome"] == "delivered"
 
 
+def _scrolled(context: Context) -> bool:
+    return context.attempt.receipt is not None and bool(
+        context.attempt.receipt["extra"].get("scrolled_into_view")
+    )
+
+
 def _changes(run: Trace) -> str:
     def change(name: str) -> str:
         before, after = run.first[name], run.last[name]
@@ -194,6 +200,9 @@ def _doubt(context: Context, streak: Streak, took: float) -> tuple[str, str] | N
             "the step was resumed after it had acted, and nobody watched in between",
             "Go on to the next step.",
         )
+    if _scrolled(context) and any(leaf.text or leaf.no_text or leaf.image for leaf in context.reader.leaves):
+        reason = "the target was scrolled into view first, which may be all that changed the screen"
+        return reason, "Expect a scene, a value or a log line, or scroll in a step of its own."
     if run.interfered:
         return "a person's own input reached the game meanwhile", "Leave the game alone, and repeat the step."
     if context.attempt.late:

@@ -44,6 +44,8 @@ def preflight(context: Context) -> StageName:
     _check_alive(context)
     if step.condition and not _holds_now(context, step.condition):
         raise Stop("skipped", f"The condition ({step.condition}) is false.", "Go on to the next step.")
+    if step.input:
+        context.game.prepare(step.input)
     return "resolve"
 
 

@@ -56,7 +56,7 @@ namespace Playproof
 
         public void Report(Receipt receipt)
         {
-            receipt.Outcome = Arrived ? "delivered" : "sent";
+            receipt.Outcome = Arrived ? "delivered" : "unknown";
             receipt.Detail = Summary();
             receipt.Extra["controls"] = values;
             receipt.Extra["actions"] = actions.ToList<object>();
@@ -76,8 +76,8 @@ namespace Playproof
         string Summary()
         {
             if (!Arrived)
-                return $"It was queued, but {device.name} has not shown it. It may yet arrive: " +
-                       $"the Input System is set to {InputSystem.settings.updateMode}.";
+                return $"It was queued, but {device.name} did not show it in time, so it was withdrawn. " +
+                       $"The Input System is set to {InputSystem.settings.updateMode}.";
             return actions.Count > 0
                 ? $"It fired {string.Join(", ", actions)}."
                 : $"{device.name} took it, but no action fired. The game may read the device itself, have no " +

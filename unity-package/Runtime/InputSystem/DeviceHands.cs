@@ -22,7 +22,10 @@ namespace Playproof
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.BeforeSceneLoad)]
         static void Register()
         {
-            Features.Add(new DeviceHands());
+            var hands = new DeviceHands();
+            Features.Add(hands);
+            Features.Commands["plug_in"] = hands.PlugIn;
+            OutsideInput.Watch();
             foreach (var trap in SettingTrap.All()) Features.Add(trap);
         }
 
@@ -35,6 +38,24 @@ namespace Playproof
             _ when gesture.Args.Flag("touch") => Use<Touchscreen>(new TouchGesture(gesture, place).Play, receipt),
             _ => Use<Mouse>(new MouseGesture(gesture, place).Play, receipt),
         };
+
+        /// <summary>A game may react to a device's arrival, which must not pass for the effect of its first use.</summary>
+        IEnumerator PlugIn(Call call)
+        {
+            var count = InputSystem.devices.Count;
+            foreach (var name in call.Args.List<string>("devices"))
+            {
+                pairing.Offer(name switch
+                {
+                    "keyboard" => VirtualDevices.Get<Keyboard>(),
+                    "gamepad" => VirtualDevices.Get<Gamepad>(),
+                    "touchscreen" => VirtualDevices.Get<Touchscreen>(),
+                    "mouse" => (InputDevice)VirtualDevices.Get<Mouse>(),
+                    _ => throw new Refusal($"There is no virtual {name}."),
+                });
+            }
+            if (InputSystem.devices.Count > count) yield return null;
+        }
 
         public void Leave()
         {
@@ -63,6 +84,8 @@ namespace Playproof
                     if (!delivery.Arrived) break;
                 }
                 delivery.Report(receipt);
+                // Events for a device that has gone are discarded, so this one cannot land in a later step.
+                if (!delivery.Arrived) Leave();
             }
             finally
             {

@@ -22,8 +22,11 @@ namespace Playproof.UIToolkit
             var edit = gesture.Kind == "set" ? Setter(target, gesture.Args) : null;
             if (gesture.Kind == "type" && target.GetFirstOfType<TextField>().isReadOnly)
                 throw new Refusal("That field is read-only.");
+            if (!target.enabledInHierarchy) throw new Refusal($"{Panels.NameOf(target)} is disabled.");
+            if (gesture.Aims.Count > 0 && UnityEngine.Cursor.lockState == CursorLockMode.Locked)
+                throw new Refusal("A player could not point at that: the game has locked the cursor.");
+            // The outcome stays "sent", since a panel does not say whether anything took an event.
             var pointer = new PanelPointer(target.panel);
-            receipt.Outcome = "delivered";
             if (gesture.Aims.Count > 0)
             {
                 var aim = gesture.Aims[0];
@@ -38,13 +41,12 @@ namespace Playproof.UIToolkit
                 if (!IsOver(target, aim.Point, receipt)) yield break;
                 pointer.MoveTo(aim.Point);
             }
-            receipt.Extra["handled_by"] = Panels.NameOf(target);
             try
             {
                 if (gesture.Kind == "click") yield return Click(pointer, target, gesture.Args, receipt);
                 if (gesture.Kind == "drag") yield return Drag(pointer, gesture);
                 if (gesture.Kind == "scroll") pointer.Scroll(gesture.Args.Number("right"), gesture.Args.Number("down"));
-                if (gesture.Kind == "type") yield return Type(target.GetFirstOfType<TextField>(), gesture.Args);
+                if (gesture.Kind == "type") yield return Type(target.GetFirstOfType<TextField>(), gesture.Args, receipt);
                 edit?.Invoke();
             }
             finally
@@ -106,10 +108,15 @@ namespace Playproof.UIToolkit
             pointer.Release();
         }
 
-        static IEnumerator Type(TextField input, JsonObject args)
+        static IEnumerator Type(TextField input, JsonObject args, Receipt receipt)
         {
             input.Focus();
             yield return null;
+            if (!(input.focusController?.focusedElement is VisualElement focused) || (focused != input && !input.Contains(focused)))
+            {
+                (receipt.Outcome, receipt.Detail) = ("missed", "The field did not take the focus, so nothing was typed.");
+                yield break;
+            }
             var end = input.value?.Length ?? 0;
             input.SelectRange(end, end);
             foreach (var character in args.Text("text", "")) Key(character, KeyCode.None);

@@ -170,6 +170,18 @@ namespace Game
         static void Disable(string type) =>
             EventSystem.current.GetComponents<Behaviour>().Single(each => each.GetType().Name == type).enabled = false;
 
+#if ENABLE_INPUT_SYSTEM
+        /// <summary>Swaps in the Input System's module, with its click action on or off.</summary>
+        [Poke("ui-actions")]
+        static void UseActions(bool canClick)
+        {
+            var system = EventSystem.current.gameObject;
+            system.GetComponent<StandaloneInputModule>().enabled = false;
+            var module = system.AddComponent<UnityEngine.InputSystem.UI.InputSystemUIInputModule>();
+            if (!canClick) module.leftClick.action.Disable();
+        }
+#endif
+
         [Poke("ui-lock-cursor")]
         static void LockCursor(CursorLockMode mode) => Cursor.lockState = mode;
 

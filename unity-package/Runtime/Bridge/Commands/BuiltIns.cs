@@ -16,7 +16,7 @@ namespace Playproof
             commands["save"] = Saves.Save;
             commands["restore"] = Saves.Restore;
             commands["discard"] = Saves.Discard;
-            commands["env"] = Traps.Command;
+            commands["env"] = Environment;
             commands["overlay"] = Overlay;
             Features.Add(new RunInBackgroundTrap());
             Features.Add(new HookHands());
@@ -31,6 +31,13 @@ namespace Playproof
             result["harmless_restore"] = hooks?.Harmless == true;
             result["commands"] = Features.Commands.Keys.ToList();
             yield break;
+        }
+
+        // Every step asks for both, and one command takes one frame.
+        static IEnumerator Environment(Call call)
+        {
+            yield return Traps.Command(call);
+            yield return Describe(call);
         }
 
         static IEnumerator Overlay(Call call)

@@ -1,6 +1,8 @@
 using System;
 using System.Collections;
 using System.Collections.Generic;
+using System.Globalization;
+using System.Text;
 using UnityEngine;
 using UnityEngine.Rendering;
 using UnityEngine.SceneManagement;
@@ -70,25 +72,25 @@ namespace Playproof
 
             public Listed(Control control, int height) => (this.control, this.height) = (control, height);
 
-            public JsonObject ToJson()
+            public void WriteTo(StringBuilder json)
             {
-                var box = control.Box;
-                var json = new JsonObject
-                {
-                    ["text"] = control.Text ?? "",
-                    ["name"] = control.Name,
-                    ["path"] = control.Path,
-                    ["kind"] = control.Kind,
-                    ["box"] = new[] { Whole(box.xMin), height - Whole(box.yMax), Whole(box.xMax), height - Whole(box.yMin) },
-                    ["point"] = new[] { Whole(control.Point.x), height - Whole(control.Point.y) },
-                };
-                if (control.Value != null) json["value"] = control.Value;
-                if (!control.Enabled) json["enabled"] = false;
-                if (control.CoveredBy != null) json["covered_by"] = control.CoveredBy;
-                return json;
+                var (box, point) = (control.Box, control.Point);
+                JsonWriter.Write(json.Append("{\"text\":"), control.Text ?? "");
+                JsonWriter.Write(json.Append(",\"name\":"), control.Name);
+                JsonWriter.Write(json.Append(",\"path\":"), control.Path);
+                JsonWriter.Write(json.Append(",\"kind\":"), control.Kind);
+                Corner(json.Append(",\"box\":["), box.xMin, box.yMax);
+                Corner(json.Append(','), box.xMax, box.yMin);
+                Corner(json.Append("],\"point\":["), point.x, point.y);
+                json.Append(control.Enabled ? "]" : "],\"enabled\":false");
+                if (control.Value != null) JsonWriter.Write(json.Append(",\"value\":"), control.Value);
+                if (control.CoveredBy != null) JsonWriter.Write(json.Append(",\"covered_by\":"), control.CoveredBy);
+                json.Append('}');
             }
 
-            static int Whole(float pixels) => Mathf.RoundToInt(pixels);
+            void Corner(StringBuilder json, float x, float y) =>
+                json.Append(Mathf.RoundToInt(x).ToString(CultureInfo.InvariantCulture)).Append(',')
+                    .Append((height - Mathf.RoundToInt(y)).ToString(CultureInfo.InvariantCulture));
         }
     }
 }

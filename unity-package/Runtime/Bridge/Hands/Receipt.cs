@@ -6,6 +6,7 @@ namespace Playproof
         /// <summary>
         /// "delivered": it was seen to reach its target. "sent": it went out unseen. "missed": it landed on
         /// something other than its control. "dropped": it did not arrive and never will, so it may be repeated.
+        /// "unknown": some of it may have arrived.
         /// </summary>
         public string Outcome = "sent";
 

@@ -5,10 +5,10 @@ using System.Text;
 
 namespace Playproof
 {
-    /// <summary>Something that is turned into JSON only when it is written, off the main thread.</summary>
+    /// <summary>Something that comes in thousands, and so writes itself rather than fill a dictionary first.</summary>
     interface IJson
     {
-        JsonObject ToJson();
+        void WriteTo(StringBuilder json);
     }
 
     /// <summary>Writes null, booleans, numbers, text, dictionaries, lists and <see cref="IJson"/> in any culture.</summary>
@@ -17,11 +17,11 @@ namespace Playproof
         public static string Write(object value)
         {
             var json = new StringBuilder();
-            Write(json, value, JsonReader.MaxDepth);
+            Write(json, value);
             return json.ToString();
         }
 
-        static void Write(StringBuilder json, object value, int depthLeft)
+        public static void Write(StringBuilder json, object value, int depthLeft = JsonReader.MaxDepth)
         {
             if (depthLeft == 0) throw new FormatException("The value is nested too deeply for JSON.");
             switch (value)
@@ -35,7 +35,7 @@ namespace Playproof
                 case byte _: case sbyte _: case decimal _:
                     json.Append(Convert.ToString(value, CultureInfo.InvariantCulture));
                     break;
-                case IJson convertible: Write(json, convertible.ToJson(), depthLeft); break;
+                case IJson custom: custom.WriteTo(json); break;
                 case IDictionary entries: WriteObject(json, entries, depthLeft - 1); break;
                 case IEnumerable items: WriteList(json, items, depthLeft - 1); break;
                 default: throw new FormatException($"A {value.GetType().Name} has no JSON form.");
@@ -77,13 +77,14 @@ namespace Playproof
         static void WriteText(StringBuilder json, string text)
         {
             json.Append('"');
-            foreach (var character in text)
+            var start = 0;
+            for (var at = 0; at < text.Length; at++)
             {
-                if (character == '"' || character == '\\') json.Append('\\').Append(character);
-                else if (character < ' ') json.Append("\\u").Append(((int)character).ToString("x4"));
-                else json.Append(character);
+                if (text[at] >= ' ' && text[at] != '"' && text[at] != '\\') continue;
+                json.Append(text, start, at - start).Append("\\u").Append(((int)text[at]).ToString("x4"));
+                start = at + 1;
             }
-            json.Append('"');
+            json.Append(text, start, text.Length - start).Append('"');
         }
     }
 }

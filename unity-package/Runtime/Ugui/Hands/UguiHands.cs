@@ -105,8 +105,15 @@ namespace Playproof.Ugui
         {
             var system = EventSystem.current;
             if (system == null) return "the scene has no EventSystem, or it is disabled.";
-            if (!system.GetComponents<BaseInputModule>().Any(module => module.enabled))
+            if (!system.GetComponents<BaseInputModule>().Any(each => each.enabled))
                 return "the EventSystem has no enabled input module.";
+#if PLAYPROOF_INPUT_SYSTEM
+            if (system.currentInputModule is UnityEngine.InputSystem.UI.InputSystemUIInputModule module
+                && !(Works(module.point) && Works(module.leftClick)))
+                return "the input module's Point or Click action is missing or disabled.";
+
+            static bool Works(UnityEngine.InputSystem.InputActionReference action) => action && action.action?.enabled == true;
+#endif
             return Cursor.lockState == CursorLockMode.Locked ? "the game has locked the cursor." : null;
         }
     }
