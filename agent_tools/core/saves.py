@@ -15,6 +15,10 @@ class Saves:
         self._link = link
         self._put_off: deque[tuple[Callable[[str], None], str, int]] = deque()
 
+    @property
+    def behind(self) -> bool:
+        return bool(self._put_off)
+
     def save(self) -> str:
         return self._link.call(self._link.adapter.save)
 

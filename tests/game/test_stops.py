@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from playproof.agent_tools.adapters import LogEntry, Observation
 from playproof.agent_tools.core.hit_log import HitLog
-from support.rigged import OPEN_SHOP, START
+from support.rigged import OPEN_SHOP, START, WALK
 
 
 @given(st.lists(st.sampled_from(["line", "hit", "look"])))
@@ -47,6 +47,23 @@ def test_a_stop_in_a_longer_control_does_not_lose_the_actions_effect(rig):
     link.hold("")
     assert game.verify({"expect": {"scene": "Castle"}, "timeout": 0}).ok
     assert game.inputs() == ["click"]
+
+
+def test_a_decoy_never_runs_from_a_state_that_a_stop_kept_from_being_restored(rig):
+    game = rig(scene="Castle")
+    driver, restores = game.game._driver, []
+    restore = driver.restore
+
+    def restore_during_a_stop(token):
+        restores.append(token)
+        driver._link.hold("It stopped." if len(restores) == 2 else "")  # The one before the decoy.
+        restore(token)
+        driver._link.hold("")
+
+    driver.restore = restore_during_a_stop
+    assert game.verify(WALK).status == "stopped-at-breakpoint"
+    assert not [entry for entry in game.ledger.entries if entry.kind == "delivery"]
+    assert game.verify(WALK).status == "verified"
 
 
 def test_a_step_that_a_stop_came_and_went_in_is_not_verified(rig):
