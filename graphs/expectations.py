@@ -15,9 +15,9 @@ _KINDS = ("scene", "text", "no_text", "image", "value", "log", "hit", "all", "an
 _STATES = ("equals", "above", "below", "contains")
 _CHANGES = ("increases", "decreases", "changes_by")
 _GOES_WITH = {
-    **dict.fromkeys((*_STATES, *_CHANGES, "within"), ("value",)),
+    **dict.fromkeys((*_STATES, *_CHANGES, "within", "nth"), ("value",)),
     **dict.fromkeys(("exact", "via"), ("text", "no_text")),
-    "region": ("text", "no_text", "image"),
+    "region": ("text", "no_text", "image", "value"),
     "threshold": ("image",),
 }
 
@@ -40,6 +40,9 @@ class Expectation(Schema):
     any: Annotated[list["Expectation"], Field(min_length=1)] | None = None
 
     region: Region | None = None
+    """With `value`: the number is read from these pixels, and `value` is only its name."""
+    nth: Annotated[int, Field(strict=True, ge=0)] | None = None
+    """Which of the region's numbers, if it shows several."""
     exact: bool = False
     via: Literal["ocr"] | None = None
     threshold: Threshold | None = None
@@ -78,6 +81,13 @@ class Expectation(Schema):
             raise ValueError(f"{' and '.join(self.comparisons)} do not go together. List them under `all`.")
         if self.changes_by is not None and abs(self.changes_by) <= self.within:
             raise ValueError("`changes_by` must be further from 0 than `within`, or no change would pass")
+        if self.nth is not None and not self.is_on_screen:
+            raise ValueError("`nth` picks one of the numbers in a `region`. Add one.")
+        is_number = isinstance(self.equals, int | float) and not isinstance(self.equals, bool)
+        if self.is_on_screen and (
+            "contains" in self.comparisons or ("equals" in self.comparisons and not is_number)
+        ):
+            raise ValueError("a value in a `region` is a number. For anything else, expect `text` there.")
 
     @property
     def kind(self) -> str:
@@ -93,6 +103,11 @@ class Expectation(Schema):
     def is_change(self) -> bool:
         """It compares a number with what that number was before the action."""
         return bool(self.increases or self.decreases) or self.changes_by is not None
+
+    @property
+    def is_on_screen(self) -> bool:
+        """It is about a number that is read from pixels."""
+        return self.value is not None and self.region is not None
 
     @property
     def is_event(self) -> bool:

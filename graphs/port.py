@@ -66,6 +66,8 @@ class GamePort(Protocol):
         self, frame: Observation, template: str, region: Box | None, threshold: float | None
     ) -> Located: ...
 
+    def read_number(self, frame: Observation, region: Box, nth: int | None) -> float: ...
+
     def keep_frame(self, name: str, frame: Observation) -> str | None:
         """Save the frame's image, or a new capture if it has none, and give the path. Never fails."""
 

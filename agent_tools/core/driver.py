@@ -62,6 +62,7 @@ class Driver:
 
         self.remember, self.recall = journal.write, journal.read
         self.find_text, self.find_image = self.eyes.find_text, self.eyes.find_image
+        self.read_number = self.eyes.read_number
 
     @property
     def capabilities(self) -> Capabilities:
@@ -130,6 +131,9 @@ class Driver:
         self._link.call(self._adapter.prepare, action)
 
     def observe(self, request: Request) -> Observation:
+        if self._saves.behind:  # The stop may be over, but no run may start from the wrong state.
+            reason = self._link.held or "It has been let go, but the stop cut a restore short."
+            return Observation(state="breakpoint", reason=reason)
         seen = self._link.observe(request)
         # After the look, because a hit that it took in may have come before the run that it starts.
         self._tripwires.arm()

@@ -62,6 +62,13 @@ class Eyes:
             return vision.locate_image(_pixels(frame), picture, region)
         return vision.locate_image(_pixels(frame), picture, region, threshold)
 
+    def read_number(self, frame: Observation, region: Box, nth: int | None) -> float:
+        image, secrets = _pixels(frame), self._link.secrets
+        lines = vision.read_text(image, region) if secrets else []
+        if any(secrets.mask_reading(line.text) != line.text for line in lines):
+            raise PlayproofError("The region shows a secret.")
+        return vision.read_number(image, region, nth)
+
     def _secret_boxes(self, frame: Observation) -> list[Box]:
         if frame.controls is not None:
             showing = (each for each in frame.controls if MASK_START in f"{each.text}{each.value}")

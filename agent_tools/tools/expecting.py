@@ -18,6 +18,8 @@ _COMPARISONS = tuple(f"expect_{name}" for name in (*_STATES, *_CHANGES))
 _GOES_WITH = {
     **dict.fromkeys(_COMPARISONS, ("expect_value",)),
     "expect_value": _COMPARISONS,
+    "expect_value_region": ("expect_value",),
+    "expect_value_nth": ("expect_value_region",),
     "expect_within": ("expect_equals", "expect_changes_by"),
     "expect_exact": ("expect_text", "expect_no_text"),
     "expect_region": ("expect_text", "expect_no_text", "expect_image"),
@@ -34,6 +36,8 @@ class Expecting(Call):
     expect_log: Words | None = Field(None, description="Part of a new log line")
     expect_hit: Words | None = Field(None, description="A line of C# that runs: Shop.cs:42")
     expect_value: Words | None = Field(None, description="Path of a value, for the comparisons below")
+    expect_value_region: Rectangle | None = Field(None, description="Read the value as a number shown here")
+    expect_value_nth: int | None = Field(None, ge=0)
     expect_equals: JsonText | None = Field(None, description='5, true, Ada; "5" for text')
     expect_contains: JsonText | None = None
     expect_above: float | None = None
@@ -71,10 +75,11 @@ class Expecting(Call):
             for kind, extra in extras.items()
             if (wanted := getattr(self, f"expect_{kind}"))
         ]
+        value = self.given(value="expect_value", region="expect_value_region", nth="expect_value_nth")
         for name, operand in self.given(*_COMPARISONS).items():
             meant = from_json_text(operand) if isinstance(operand, str) else operand
             tolerance = self.given(within="expect_within") if name in _GOES_WITH["expect_within"] else {}
-            claims.append({"value": self.expect_value, name.removeprefix("expect_"): meant, **tolerance})
+            claims.append({**value, name.removeprefix("expect_"): meant, **tolerance})
         return claims
 
     @property
@@ -115,7 +120,9 @@ ACTING = tuple(Acting.model_fields)
 def uncheckable(can: Capabilities) -> set[str]:
     """The arguments that an adapter cannot check, and that are not worth a model's tokens."""
     needs = {
-        ("expect_scene", "expect_value", "expect_within", *_COMPARISONS): can.state,
+        ("expect_scene", "expect_contains"): can.state,
+        ("expect_value", "expect_within", *_COMPARISONS): can.state or can.capture,
+        ("expect_value_region", "expect_value_nth"): can.capture and not can.state,
         ("expect_text", "expect_no_text", "expect_exact", "expect_region"): can.ui or can.capture,
         ("expect_image",): can.capture,
         ("expect_hit",): can.hits,

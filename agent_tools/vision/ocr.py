@@ -15,6 +15,8 @@ class Line:
     text: str
     box: Box
     score: float
+    certainty: float = 1
+    """The probability of its least certain character."""
 
 
 class Engine(Protocol):

@@ -113,7 +113,7 @@ class Context:
     def clear_view(self, reader: Reader) -> None:
         """A pointer hides and highlights what is under it, which pixels would take for a change."""
         if reader.by_pixels:
-            self.game.park_pointer(even_if_hovering=reader.absence_by_ocr)
+            self.game.park_pointer(even_if_hovering=reader.fallible)
 
     def keep_frame(self, name: str, frame: Frame) -> None:
         if path := self.game.keep_frame(f"{self.progress.id}-{name}", frame.seen):

@@ -34,7 +34,7 @@ class Judge:
         self._reader = reader
         self._measure = Movement.replayed if replayed else Movement.estimated
         self._hold_for = 0 if all(leaf.is_event for leaf in reader.leaves) else hold_for
-        self._reads = READS_FOR_ABSENCE if reader.absence_by_ocr else 1
+        self._reads = READS_FOR_ABSENCE if reader.fallible else 1
         self._movements = {leaf: movements(controls, reader.numbers[leaf]) for leaf in reader.changes}
         if not replayed:
             # A number that drifts towards a threshold crosses it just after the control as readily as in it.
@@ -44,6 +44,11 @@ class Judge:
                 if leaf not in reader.changes
             }
             self._movements |= {leaf: drifting for leaf, drifting in every.items() if drifting}
+        # A number from pixels that returns to where the control had it may have been misread in between.
+        self._read_before = {
+            leaf: {facts[reader.numbers[leaf]] for control in controls for facts in control.facts}
+            for leaf in ([] if replayed else reader.on_screen)
+        }
         self.sees_drift = any(self._movements.values())
         self._last_in_control: tuple[list[Fact] | None, bool | None] = None, None
 
@@ -68,7 +73,9 @@ class Judge:
                 continue
             drift = self._drift(leaf, run.times[at])
             if leaf in reader.changes:
-                truths[leaf] = change_holds(reader.leaves[leaf], now - before, drift, precisely=precisely)
+                in_doubt = precisely and now in self._read_before.get(leaf, ())
+                holds = change_holds(reader.leaves[leaf], now - before, drift, precisely=precisely)
+                truths[leaf] = holds and not in_doubt
             elif truths[leaf] and not run.facts[0][leaf]:
                 truths[leaf] = drift.exceeded_by(now - before, precisely=precisely)
         return reader.combine(truths)
@@ -82,6 +89,18 @@ class Judge:
                 truths[leaf] = None if truths[leaf] is None else False
             self._last_in_control = facts, self._reader.combine(truths)
         return self._last_in_control[1]
+
+    def starts_astray(self, run: Trace, control: Trace) -> bool:
+        """A number from pixels is not where the control left it. If that is a misreading, every later
+        reading would look like a change."""
+        gap = max(run.origin - control.origin - control.span, control.span / 2)
+        for leaf in self._reader.on_screen:
+            then, now = (trace.facts[-1][self._reader.numbers[leaf]] for trace in (control, run))
+            if then is None or now is None:
+                continue
+            if self._drift(leaf, gap).exceeded_by(now - then, precisely=True):
+                return True
+        return False
 
     def extend(self, streak: Streak, run: Trace, at: int = -1) -> Streak:
         if not self.truth(run, at):
@@ -103,4 +122,4 @@ class Judge:
         return [None if fact is None else bool(fact) for fact in facts[: len(self._reader.leaves)]]
 
     def _drift(self, leaf: int, elapsed: float) -> Drift:
-        return widest([self._measure(movement, elapsed) for movement in self._movements[leaf]])
+        return widest([self._measure(movement, elapsed) for movement in self._movements.get(leaf, ())])

@@ -15,7 +15,7 @@ from playproof.graphs.verify import listed
 from playproof.graphs.verify.comparisons import as_number, number_or_none, state_holds
 
 READS_FOR_ABSENCE = 4
-"""OCR misses text that is there, so one miss proves nothing."""
+"""OCR misses text that is there, and digits too, so one read proves neither an absence nor a number."""
 
 _MAX_SHOWN = 300
 
@@ -43,7 +43,9 @@ class Reader:
         self.leaves = expectation.leaves if expectation else []
         self._needs = [capability_for(leaf, game.capabilities) for leaf in self.leaves]
         self._names = [_name(leaf) for leaf in self.leaves]
-        self._paths = tuple(dict.fromkeys(leaf.value for leaf in self.leaves if leaf.value))
+        self._paths = tuple(
+            dict.fromkeys(leaf.value for leaf in self.leaves if leaf.value and not leaf.is_on_screen)
+        )
         self.hits = [leaf.hit for leaf in self.leaves if leaf.hit]
         self.changes = [at for at, leaf in enumerate(self.leaves) if leaf.is_change]
         self._states = [at for at, leaf in enumerate(self.leaves) if leaf.value and not leaf.is_change]
@@ -53,9 +55,11 @@ class Reader:
         """For each leaf about a value, which fact is its number. Those of states follow all the leaves."""
         self.by_pixels = "capture" in self._needs
         self._request = Request(ui="ui" in self._needs, image=self.by_pixels, values=self._paths)
-        self.absence_by_ocr = any(
+        self.on_screen = [at for at, leaf in enumerate(self.leaves) if leaf.is_on_screen]
+        self.fallible = bool(self.on_screen) or any(
             leaf.no_text and need == "capture" for leaf, need in zip(self.leaves, self._needs, strict=True)
         )
+        """A slip of OCR, or the pointer in the way, could make it true."""
 
     def request(self, logs_after: int | None = None) -> Request:
         if self._request.logs_after != logs_after:
@@ -64,7 +68,7 @@ class Reader:
 
     def read(self, seen: Observation, earlier: list[Fact] | None) -> Reading:
         """`earlier` is the same run's last reading, since an event stays true. A run's first has none."""
-        reading = Reading()
+        reading, values = Reading(), []
         for at, leaf in enumerate(self.leaves):
             try:
                 if leaf.is_event:
@@ -75,8 +79,8 @@ class Reader:
                 fact, shown, reading.problem = None, None, str(error)
             reading.facts.append(fact)
             reading.shown[self._names[at]] = shown
-        for at in self._states:
-            reading.facts.append(number_or_none(reading.shown[self._names[at]]))
+            values.append(shown)
+        reading.facts += [number_or_none(values[at]) for at in self._states]
         return reading
 
     def combine(self, truths: list[bool | None]) -> bool | None:
@@ -94,13 +98,20 @@ class Reader:
                 raise PlayproofError("The game did not say which scene it is in.")
             return seen.scene == leaf.scene, plain(seen.scene)
         if leaf.value is not None:
-            if leaf.value not in seen.values:
-                why = seen.unreadable.get(leaf.value, "The game has no such value.")
-                raise PlayproofError(f"{leaf.value} could not be read. {why}")
-            value = plain(seen.values[leaf.value])
+            try:
+                value = self._value(leaf.value, leaf, seen)
+            except PlayproofError as error:
+                raise PlayproofError(f"{leaf.value} could not be read. {error}") from error
             return as_number(leaf.value, value) if leaf.is_change else state_holds(leaf, value), _brief(value)
         present = self._is_listed(leaf, seen) if need == "ui" else self._is_drawn(leaf, seen, reading)
         return present != (leaf.no_text is not None), present
+
+    def _value(self, path: str, leaf: Expectation, seen: Observation) -> Any:
+        if leaf.region is not None:
+            return self._game.read_number(seen, scaled(leaf.region, self._scale), leaf.nth)
+        if path not in seen.values:
+            raise PlayproofError(seen.unreadable.get(path, "The game has no such value."))
+        return plain(seen.values[path])
 
     def _is_listed(self, leaf: Expectation, seen: Observation) -> bool:
         if seen.controls is None:
@@ -128,6 +139,8 @@ def capability_for(leaf: Expectation, capabilities: Capabilities) -> str:
     """The field of `Capabilities` by which a leaf is read."""
     if leaf.text or leaf.no_text:
         return "ui" if capabilities.ui and leaf.via != "ocr" else "capture"
+    if leaf.is_on_screen:
+        return "capture"
     return {"scene": "state", "value": "state", "image": "capture", "log": "logs", "hit": "hits"}[leaf.kind]
 
 

@@ -32,7 +32,7 @@ def act(context: Context) -> StageName:
         # Aiming by pixels was slow, and the baseline should be as fresh as it can be.
         frame = context.watcher.look(context.reader.request(_logs_after(context)))
     run = _last_baseline(context, frame)
-    if aims is None:
+    if aims is None or _may_be_misread(context, run):
         return start_over(context)
 
     attempt.run, progress.earlier = run, None
@@ -132,6 +132,14 @@ def _last_baseline(context: Context, frame: Frame) -> Trace:
     if mode == "exact" and attempt.start is None:
         run.origin = attempt.ready_at  # With no clock of the game's, each run counts from its restore.
     return run
+
+
+def _may_be_misread(context: Context, run: Trace) -> bool:
+    controls = context.attempt.controls
+    # After an exact restore, the run starts with the control's own first reading.
+    if not (context.reader.on_screen and controls) or context.attempt.start:
+        return False
+    return context.judge(controls).starts_astray(run, controls[-1])
 
 
 def _wait(context: Context, frame: Frame) -> None:

@@ -94,6 +94,8 @@ def _check_expectation(expectation: Expectation, capabilities: Capabilities) -> 
     for leaf in expectation.leaves:
         if not getattr(capabilities, need := capability_for(leaf, capabilities)):
             message = f"This game's adapter {_LACKING[need]}, so it cannot check {leaf}."
+            if leaf.value and capabilities.capture:
+                raise Stop("probe-failed", message, "If it is a number on screen, give its `region`.")
             raise Stop("probe-failed", message, "Expect something that the adapter can read.")
 
 
