@@ -18,32 +18,40 @@ _LONG_WORD = 5
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[.,:]\d+)*")
 
 
+@lru_cache(maxsize=4096)
 def match_kind(query: str, label: str) -> MatchKind | None:
     """How `label` holds `query`, ignoring case, spacing, width and rich-text tags.
 
     A partial match must cover whole words and whole numbers: "Saved" is not in "Unsaved", nor
     "Gold: 5" in "Gold: 50".
     """
-    found = match_span(query, label)
-    return found[0] if found else None
-
-
-@lru_cache(maxsize=4096)
-def match_span(query: str, label: str) -> tuple[MatchKind, float, float] | None:
-    """The kind of match, with its start and end as fractions of the label's length."""
     wanted, _ = _squeeze(query)
     text, breaks = _squeeze(label)
     if not wanted:
         return None
     if wanted == text:
-        return "exact", 0, 1
+        return "exact"
     start = text.find(wanted)
     while start >= 0:
         end = start + len(wanted)
         if start in breaks and end in breaks:
-            return "contains" if start else "prefix", start / len(text), end / len(text)
+            return "contains" if start else "prefix"
         start = text.find(wanted, start + 1)
     return None
+
+
+def kind_between(before: str, found: str, after: str) -> MatchKind | None:
+    """The kind of match that `found` is in a label where it stands between `before` and `after`."""
+    text, breaks = _squeeze(before + found + after)
+    start, end = len(squeezed(before)), len(text) - len(squeezed(after))
+    if start not in breaks or end not in breaks:
+        return None
+    return "contains" if start else "prefix" if end < len(text) else "exact"
+
+
+def squeezed(label: str) -> str:
+    """The label without case, spacing, width and rich-text tags."""
+    return "".join(unicodedata.normalize("NFKC", _RICH_TEXT_TAG.sub("", label)).split()).casefold()
 
 
 def misreads(query: str, line: str) -> bool:

@@ -53,7 +53,7 @@ class Driver:
         self.scale = 1.0
         self.clock = Clock(link)
         self.events = Events()
-        self.eyes = Eyes(link)
+        self.eyes = Eyes(link, settings.ocr_model)
         self.turns = Turns()
         self._receipts = Receipts(link.secrets, self.eyes, folder)
         self._saves = Saves(link)

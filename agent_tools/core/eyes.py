@@ -1,6 +1,7 @@
 """Capturing frames and finding things in them, with secrets kept out of both."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from PIL import ImageDraw
 from PIL.Image import Image
@@ -15,8 +16,9 @@ from playproof.graphs.sightings import Located
 
 
 class Eyes:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, ocr_model: Path | None = None) -> None:
         self._link = link
+        self._ocr_model = ocr_model
 
     def capture(self, view: View = "game") -> Observation:
         capabilities = self._link.adapter.capabilities
@@ -42,7 +44,7 @@ class Eyes:
     def find_text(self, frame: Observation, text: str, region: Box | None) -> Located:
         secrets = self._link.secrets
         try:
-            found = vision.locate_text(_pixels(frame), secrets.reveal(text), region)
+            found = vision.locate_text(_pixels(frame), secrets.reveal(text), region, ocr_model=self._ocr_model)
         except PlayproofError as error:
             raise PlayproofError(secrets.mask(str(error))) from None
         if not secrets:
@@ -74,7 +76,8 @@ class Eyes:
             showing = (each for each in frame.controls if MASK_START in f"{each.text}{each.value}")
             return [control.box for control in showing if control.box]
         mask = self._link.secrets.mask_reading
-        return [line.box for line in vision.read_text(_pixels(frame)) if mask(line.text) != line.text]
+        lines = vision.read_text(_pixels(frame), ocr_model=self._ocr_model)
+        return [line.box for line in lines if mask(line.text) != line.text]
 
 
 def _pixels(frame: Observation) -> Image:

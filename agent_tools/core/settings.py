@@ -24,6 +24,8 @@ class Settings(BaseSettings):
     """Journal actions on disk. Without it, a step that another process resumes may act again."""
     secrets: Annotated[list[str], NoDecode] = []
     """Environment variables whose values are masked from the start, and which the tools may type."""
+    ocr_model: Path | None = None
+    """A PaddleOCR recogniser in ONNX format, for a script that the bundled one cannot read."""
     debug_target: str | None = None
     """What to debug, if the adapter does not say: a project, a player's program or log, a pid, HOST:PORT."""
     dap_adapter: str | None = None

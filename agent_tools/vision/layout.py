@@ -32,6 +32,15 @@ def shifted(box: Box, right: float, down: float) -> Box:
     return box[0] + right, box[1] + down, box[2] + right, box[3] + down
 
 
+def overlap(one: Box, other: Box) -> float:
+    """The share of the smaller box that the other covers."""
+    width = min(one[2], other[2]) - max(one[0], other[0])
+    height = min(one[3], other[3]) - max(one[1], other[1])
+    if width <= 0 or height <= 0:
+        return 0
+    return width * height / min((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
+
+
 def in_reading_order(items: Iterable[_Item], box_of: Callable[[_Item], Box]) -> list[_Item]:
     """Rows from the top, each from the left. A few pixels of jitter do not split a row."""
     rows: list[list[_Item]] = []

@@ -1,13 +1,35 @@
-"""One shared OCR engine, loaded on first use, that never reads the same pixels twice in a row."""
+"""Reading an image at a glance or closely, and never the same pixels twice. Models load on first use."""
 
+import math
+import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Protocol
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from playproof.agent_tools.vision.layout import overlap
+from playproof.agent_tools.vision.page import Page, Run
+from playproof.agent_tools.vision.transcript import Transcript
 from playproof.graphs.geometry import Box
+
+if TYPE_CHECKING:
+    from playproof.agent_tools.vision.rapid import Recogniser
+    from playproof.agent_tools.vision.strips import Strip
+
+ModelPath = str | os.PathLike[str] | None
+
+_GLANCE_PIXELS = 960 * 540
+_CLOSE_PIXELS = 1280 * 720, 1920 * 1080
+"""A close look enlarges a smaller image towards the first, and shrinks a larger one to the second."""
+_LEGIBLE = 0.5
+"""Below this mean probability a line is more likely scenery than text."""
+_KEPT_IMAGES = 8
+_KEPT_BYTES = 64_000_000
+_KEPT_LINES = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,40 +37,87 @@ class Line:
     text: str
     box: Box
     score: float
-    certainty: float = 1
+    """The mean probability of its characters."""
+    certainty: float = 1.0
     """The probability of its least certain character."""
 
 
-class Engine(Protocol):
-    alphabet: frozenset[str]
-    """Every character that it can return."""
+class Sight:
+    """The lines that touch one area of an image. Each look is taken when first needed, and then kept."""
 
-    def read(self, image: Image.Image) -> list[Line]:
-        """The lines in an RGB image, in that image's pixels."""
+    def __init__(self, pixels: bytes, size: tuple[int, int], area: Box, reader: "Recogniser") -> None:
+        self.key = size, area, reader, pixels
+        self._pixels, self._size, self._area, self._reader = pixels, size, area, reader
+        self.glance_scale = min(1, self._scale_to(_GLANCE_PIXELS))
+
+    @cached_property
+    def glance(self) -> Page:
+        return Page(self._look(self.glance_scale))
+
+    @cached_property
+    def close(self) -> Page:
+        """The glance and a finer look together. Where both read the same place, the better reading stands."""
+        least, most = map(self._scale_to, _CLOSE_PIXELS)
+        return Page(_best_of([*self.glance.runs, *self._look(min(2, most, max(1, least)))]))
+
+    def _scale_to(self, pixels: int) -> float:
+        return math.sqrt(pixels / math.prod(self._size))
+
+    def _look(self, scale: float) -> list[Run]:
+        import numpy as np
+
+        from playproof.agent_tools.vision import rapid, strips
+
+        pixels = np.frombuffer(self._pixels, np.uint8).reshape(*self._size[::-1], 3)
+
+        def read(strip: "Strip") -> Run:
+            ways = [strip, strip.turned()] if strip.height > 1.5 * strip.length else [strip]
+            runs = (Run(way, _transcribe(self._reader, way.cut_from(pixels).tobytes())) for way in ways)
+            return max(runs, key=lambda run: run.weight)
+
+        found = [s for s in strips.find_strips(rapid.detector(), pixels, scale) if overlap(s.box, self._area)]
+        with ThreadPoolExecutor(2) as pool:
+            lines = list(pool.map(read, sorted(found, key=lambda strip: -strip.length / strip.height)))
+        return _best_of([run for line in lines for run in line.labels() if run.score >= _LEGIBLE])
 
 
-_lock = threading.Lock()
+lock = threading.RLock()
+"""Hold it while using anything here. Readings side by side would only share the same two cores."""
+_sights: list[Sight] = []
 
 
-def read_lines(image: Image.Image) -> tuple[Line, ...]:
-    pixels = image.tobytes()
-    with _lock:
-        return _read_pixels(image.size, pixels)
+def recogniser(model: ModelPath) -> "Recogniser":
+    from playproof.agent_tools.vision import rapid
+
+    named = model or os.environ.get("PLAYPROOF_OCR_MODEL")
+    return rapid.recogniser(Path(named).expanduser().absolute() if named else None)
 
 
-def alphabet() -> frozenset[str]:
-    with _lock:
-        return _engine().alphabet
-
-
-@lru_cache(maxsize=6)
-def _read_pixels(size: tuple[int, int], pixels: bytes) -> tuple[Line, ...]:
+def sight_of(image: Image.Image, area: Box, reader: "Recogniser") -> Sight:
     # The key is the pixels themselves, not a name or a digest, so a hit cannot be stale.
-    return tuple(_engine().read(Image.frombytes("RGB", size, pixels)))
+    new = Sight(image.tobytes(), image.size, area, reader)
+    sight = next((each for each in _sights if each.key == new.key), new)
+    _sights[:] = [sight, *(each for each in _sights if each is not sight)][:_KEPT_IMAGES]
+    while len(_sights) > 1 and sum(len(each.key[-1]) for each in _sights) > _KEPT_BYTES:
+        _sights.pop()
+    return sight
 
 
-@cache
-def _engine() -> Engine:
-    from playproof.agent_tools.vision.rapid import RapidEngine
+def forget() -> None:
+    """Drop every reading. The models stay loaded."""
+    with lock:
+        _sights.clear()
+        _transcribe.cache_clear()
 
-    return RapidEngine()
+
+@lru_cache(maxsize=_KEPT_LINES)
+def _transcribe(reader: "Recogniser", strip: bytes) -> Transcript:
+    return Transcript(reader.read(strip))
+
+
+def _best_of(runs: list[Run]) -> list[Run]:
+    kept: list[Run] = []
+    for run in sorted(runs, key=lambda run: -run.weight):
+        if all(overlap(run.box, other.box) < 0.5 for other in kept):
+            kept.append(run)
+    return kept

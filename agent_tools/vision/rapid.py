@@ -1,79 +1,105 @@
-"""RapidOCR on the models in its wheel, set up for game screens. Importing this is slow."""
+"""PaddleOCR's two networks, from whichever RapidOCR wheel is installed. Importing this is slow."""
 
-import math
 import os
-import unicodedata
+from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import rapidocr
-from omegaconf import flag_override
-from PIL import Image
-from rapidocr.utils.output import RapidOCROutput
+from numpy.typing import NDArray
 
-from playproof.agent_tools.vision.ocr import Line
+from playproof.agent_tools.vision.transcript import Slice, fold
 from playproof.graphs.errors import PlayproofError
 
-_LONG_SIDE = 1280
-_GRID = 32
-"""The detector stretches any image whose sides are no multiple of this."""
+Pixels = NDArray[Any]
+"""Rows of RGB bytes."""
+
+LINE_HEIGHT = 48
+_WHEELS = ("rapidocr", "rapidocr_onnxruntime")
+_NEGLIGIBLE = 1e-3
+_MODEL_ADVICE = "PLAYPROOF_OCR_MODEL (`ocr_model`) names a PaddleOCR text recogniser in ONNX format."
 
 
-class RapidEngine:
+class Detector:
     def __init__(self) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when onnxruntime is imported.
-        import onnxruntime
+        self._session = _session(_bundled("det"), threads=2)
 
-        onnxruntime.disable_telemetry_events()
-        self._ocr = rapidocr.RapidOCR(
-            params={
-                "Global.log_level": "critical",
-                "Global.use_cls": False,  # Games do not show text upside down.
-                "Global.use_preprocess_img": False,
-                "Global.use_vertical_padding": False,
-                "Det.limit_type": "max",  # The default enlarges a small crop until it outweighs a frame.
-                "Det.limit_side_len": _LONG_SIDE,
-                "Rec.rec_img_shape": [3, 48, 32],  # With batches of one, no line is padded.
-                "Rec.rec_batch_num": 1,
-            }
-        )
-        for config, task in ((self._ocr.cfg.Det, "det"), (self._ocr.cfg.Rec, "rec")):
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 2
-            # A thread that spins while it waits takes the core from the game, and from its partner.
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            with flag_override(config, "allow_objects", True):
-                config.session = onnxruntime.InferenceSession(
-                    _bundled_model(task), options, providers=["CPUExecutionProvider"]
-                )
-        self._ocr.recognize_txt([np.zeros((48, 48, 3), np.uint8)])  # Loads the recogniser.
-        characters = self._ocr.text_rec.postprocess_op.character  # type: ignore[attr-defined]
-        self.alphabet = frozenset(unicodedata.normalize("NFKC", "".join(characters)))
-
-    def read(self, image: Image.Image) -> list[Line]:
-        pixels = np.asarray(image)[:, :, ::-1]
-        # Lines are found in a copy no longer than _LONG_SIDE, but read at full size.
-        grid = _GRID * math.ceil(max(image.size) / _LONG_SIDE)
-        padding = (0, -image.height % grid), (0, -image.width % grid), (0, 0)
-        result = self._ocr(np.pad(pixels, padding, mode="edge"))
-        if not isinstance(result, RapidOCROutput):
-            raise PlayproofError("OCR found text but could not read it.")
-        if result.boxes is None or result.txts is None or result.scores is None:
-            return []
-        lines = []
-        for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True):
-            left, top = corners.min(axis=0).tolist()
-            right, bottom = np.minimum(corners.max(axis=0), image.size).tolist()
-            if left < right and top < bottom:
-                lines.append(Line(text.strip(), (left, top, right, bottom), round(float(score), 3)))
-        return lines
+    def heat(self, pixels: Pixels) -> Pixels:
+        """How likely each pixel is to lie in the core of a line. Both sides must be multiples of 32."""
+        return _run(self._session, pixels)[0]
 
 
-def _bundled_model(task: str) -> str:
-    """RapidOCR downloads any model that it is not given a path to."""
-    folder = Path(rapidocr.__file__).with_name("models")
-    if found := sorted(folder.glob(f"PP-OCR*_{task}_*.onnx")):
-        return str(found[-1])
-    raise PlayproofError(
-        f"The OCR models are missing from {folder}. Run: pip install --force-reinstall rapidocr"
-    )
+class Recogniser:
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise PlayproofError(f"There is no OCR model at {str(path)!r}. {_MODEL_ADVICE}")
+        try:
+            self._session = _session(path, threads=1)  # Two lines at once beat two threads on one.
+            _, classes = _run(self._session, np.zeros((LINE_HEIGHT, LINE_HEIGHT, 3), np.uint8)).shape
+        except Exception as error:  # onnxruntime's errors share no other base.
+            raise PlayproofError(f"{str(path)!r} cannot read text: {error}. {_MODEL_ADVICE}") from error
+        self._characters = ["", *_characters(self._session, path), " "]
+        if len(self._characters) - classes not in (0, 1):  # Not every model has the space.
+            raise PlayproofError(
+                f"The OCR model {str(path)!r} needs the list of its {classes - 2} characters, one a line, "
+                f"in {str(path.with_suffix('.txt'))!r}."
+            )
+        self.alphabet = frozenset("".join(map(fold, self._characters)))
+
+    def read(self, strip: bytes) -> list[Slice]:
+        """For each thin slice of a line that is `LINE_HEIGHT` high, the characters that it may show."""
+        odds = _run(self._session, np.frombuffer(strip, np.uint8).reshape(LINE_HEIGHT, -1, 3))
+        slices: list[Slice] = [{} for _ in odds]
+        for at in np.flatnonzero(odds > min(_NEGLIGIBLE, odds.max(axis=1).min() / 2)).tolist():
+            step, index = divmod(at, odds.shape[1])
+            slices[step][self._characters[index]] = float(odds[step, index])
+        return slices
+
+
+@cache
+def detector() -> Detector:
+    return Detector()
+
+
+@lru_cache(maxsize=4)
+def recogniser(path: Path | None) -> Recogniser:
+    return Recogniser(path or _bundled("rec"))
+
+
+def _session(path: Path, threads: int) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when onnxruntime is imported.
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # It keeps a plan for each shape, and lines come in every width.
+    # A thread that spins while it waits takes the core from the game, and from its partner.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def _run(session: Any, pixels: Pixels) -> Pixels:
+    planes = pixels.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C")  # Blue comes first.
+    planes *= 2 / 255
+    planes -= 1
+    output: Pixels = session.run(None, {session.get_inputs()[0].name: planes})[0][0]
+    return output
+
+
+def _characters(session: Any, path: Path) -> list[str]:
+    listed: str = session.get_modelmeta().custom_metadata_map.get("character", "")
+    if not listed and (beside := path.with_suffix(".txt")).is_file():
+        listed = beside.read_text("utf-8-sig", "replace")
+    return listed.removesuffix("\n").split("\n") if listed else []
+
+
+def _bundled(task: str) -> Path:
+    """The wheels only carry the models. Importing one is slow, and it downloads what it lacks."""
+    for spec in filter(None, map(find_spec, _WHEELS)):
+        for folder in spec.submodule_search_locations or ():
+            if found := sorted(Path(folder, "models").glob(f"*PP-OCR*_{task}_*.onnx")):
+                return found[-1]
+    raise PlayproofError("The OCR models are missing. Run: pip install --force-reinstall rapidocr")

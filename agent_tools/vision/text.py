@@ -1,7 +1,5 @@
 """Find a label in an image."""
 
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -9,104 +7,125 @@ from PIL import Image
 
 from playproof.agent_tools.vision import ocr
 from playproof.agent_tools.vision.images import ImageSource, load_opaque
-from playproof.agent_tools.vision.layout import clip, in_reading_order, shifted
-from playproof.agent_tools.vision.ocr import Line
+from playproof.agent_tools.vision.layout import PixelBox, clip, in_reading_order, shifted
+from playproof.agent_tools.vision.ocr import Line, ModelPath, Sight
+from playproof.agent_tools.vision.page import Page
+from playproof.agent_tools.vision.transcript import fold
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box, center, inside
-from playproof.graphs.labels import MATCH_KINDS, MatchKind, match_kind, match_span
+from playproof.graphs.labels import MATCH_KINDS
 from playproof.graphs.sightings import Candidate, Located
 
 _MARGIN = 32
+_PLAIN_HEIGHT = 10
+"""A glance finds lines that are this many of its pixels high. Lower ones it finds only some of the time."""
 _SEEN_LINES = 20
 _SEEN_LENGTH = 80
 
 
-def read_text(image: ImageSource, region: Box | None = None) -> list[Line]:
+def read_text(image: ImageSource, region: Box | None = None, *, ocr_model: ModelPath = None) -> list[Line]:
     """The lines of text in reading order. One that the region cuts through is read whole."""
     frame = load_opaque(image)
     area = clip(region, frame.size)
-    return [
-        line
-        for line in _lines_touching(frame, area)
-        if inside(center(line.box), area) or inside(center(area), line.box)
-    ]
+    with ocr.lock:
+        _, page, window = _read(frame, area, ocr_model, closely=True)
+    lines = (
+        Line(
+            run.transcript.text,
+            _placed(run.box, window),
+            round(run.score, 3),
+            round(min(run.transcript.certainties), 3),
+        )
+        for run in page.runs
+    )
+    return [line for line in lines if inside(center(line.box), area) or inside(center(area), line.box)]
 
 
-def locate_text(image: ImageSource, query: str, region: Box | None = None) -> Located:
+def locate_text(
+    image: ImageSource, query: str, region: Box | None = None, *, ocr_model: ModelPath = None
+) -> Located:
     """Every place that shows `query`, best first. With a region, those whose centre is in it."""
     frame = load_opaque(image)
     area = clip(region, frame.size)
-    _check_readable(query)
-    lines = _lines_touching(frame, area)
-    found = [
-        (box, Candidate(center(box), box, line.score, kind, line.text))
-        for line in lines
-        for kind, box in _occurrences(query, line)
-        if inside(center(box), area)
-    ]
-    if not found:
-        return _miss(query, lines, whole_image=region is None)
-    candidates = [candidate for _, candidate in in_reading_order(found, lambda each: each[0])]
-    return Located([each for kind in MATCH_KINDS for each in candidates if each.match == kind])
+    with ocr.lock:
+        _check_readable(query, ocr_model)
+        sight, page, window = _read(frame, area, ocr_model, closely=False)
+        found = _find(page, query, window, area)
+        if not _settles(found, query, sight):
+            _, page, window = _read(frame, area, ocr_model, closely=True)
+            found = _find(page, query, window, area)
+    return Located(found) if found else _miss(query, page, whole_image=region is None)
 
 
-def _check_readable(query: str) -> None:
+def _check_readable(query: str, model: ModelPath) -> None:
     """Text that could never be found must not be reported as absent."""
-    if match_kind(query, query) is None:
+    if not fold(query):
         raise PlayproofError("The text to look for is empty.")
-    alphabet = ocr.alphabet()
-    unknown = dict.fromkeys(
-        char
-        for char in unicodedata.normalize("NFKC", query)
-        if not char.isspace() and alphabet.isdisjoint({char, char.lower(), char.upper()})
-    )
-    if unknown:
+    if missing := set(fold(query)) - ocr.recogniser(model).alphabet:
+        unknown = "".join(dict.fromkeys(char for char in query if missing & set(fold(char)))) or query
         raise PlayproofError(
-            f"The OCR model cannot read {''.join(unknown)!r}, so it cannot tell whether {query!r} is on "
-            "screen. Use a part of the label without these characters, a picture of it, or the UI list."
+            f"The OCR model cannot read {unknown!r}, so it cannot tell whether {query!r} is on screen. "
+            "Set PLAYPROOF_OCR_MODEL (`ocr_model`) to a PaddleOCR recogniser for this script, or use a part "
+            "of the label without these characters, a picture of it, or the UI list."
         )
 
 
-def _lines_touching(frame: Image.Image, area: Box) -> list[Line]:
+def _settles(found: list[Candidate], query: str, sight: Sight) -> bool:
+    """Whether a glance is enough: it found the label itself, of a kind whose twin it would have seen too."""
+    exact = [each.box for each in found if each.match == "exact" and each.box]
+    plain = all((box[3] - box[1]) * sight.glance_scale >= _PLAIN_HEIGHT for box in exact)
+    return bool(exact) and plain and len(fold(query)) > 1
+
+
+def _read(
+    frame: Image.Image, area: PixelBox, model: ModelPath, *, closely: bool
+) -> tuple[Sight, Page, PixelBox]:
     """Read beyond the area's edges, so that "Gold: 100" is never cut down to "Gold: 10"."""
     left, top, right, bottom = area
     window = clip((left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN), frame.size)
-    lines = _read(frame, window, area)
-    if any(_may_be_cut(line.box, window, frame.width) for line in lines):
-        lines = _read(frame, (0, window[1], frame.width, window[3]), area)
-    return in_reading_order(lines, lambda line: line.box)
+    while True:
+        view = frame if window == (0, 0, *frame.size) else frame.crop(window)
+        sight = ocr.sight_of(view, shifted(area, -window[0], -window[1]), ocr.recogniser(model))
+        page = sight.close if closely else sight.glance
+        wider = clip(_widened(window, [_placed(run.box, window) for run in page.runs]), frame.size)
+        if wider == window:
+            return sight, page, window
+        window = wider
 
 
-def _read(frame: Image.Image, window: Box, area: Box) -> list[Line]:
-    lines = (replace(line, box=shifted(line.box, *window[:2])) for line in ocr.read_lines(frame.crop(window)))
-    return [line for line in lines if _overlap(line.box, area)]
+def _widened(window: PixelBox, lines: list[Box]) -> Box:
+    """The window, with half as much again on each side where it may cut a line."""
+    left, top, right, bottom = window
+    across, down = (right - left) / 2, (bottom - top) / 2
+    spaced = [(box[0] - (box[3] - box[1]) / 2, box[2] + (box[3] - box[1]) / 2) for box in lines]
+    return (
+        left - across * any(start < left for start, _ in spaced),
+        top - down * any(box[1] <= top for box in lines),
+        right + across * any(end > right for _, end in spaced),
+        bottom + down * any(box[3] >= bottom for box in lines),
+    )
 
 
-def _overlap(one: Box, other: Box) -> bool:
-    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
+def _find(page: Page, query: str, window: PixelBox, area: PixelBox) -> list[Candidate]:
+    found = []
+    for each in page.find(query):
+        assert each.box
+        assert each.center
+        box, point = _placed(each.box, window), _placed((*each.center, *each.center), window)[:2]
+        if inside(point, area):
+            found.append((box, replace(each, box=box, center=point)))
+    ordered = [candidate for _, candidate in in_reading_order(found, lambda each: each[0])]
+    return [each for kind in MATCH_KINDS for each in ordered if each.match == kind]
 
 
-def _may_be_cut(box: Box, window: Box, frame_width: int) -> bool:
-    gap = (box[3] - box[1]) / 2  # About one space.
-    return (window[0] > 0 and box[0] - gap < window[0]) or (box[2] + gap > window[2] < frame_width)
+def _placed(box: Box, window: PixelBox) -> Box:
+    """A box of the window, kept within it, in pixels of the whole image."""
+    left, top, right, bottom = (round(each, 1) for each in shifted(box, *window[:2]))
+    return max(left, window[0]), max(top, window[1]), min(right, window[2]), min(bottom, window[3])
 
 
-def _occurrences(query: str, line: Line) -> Iterator[tuple[MatchKind, Box]]:
-    """OCR merges neighbouring labels, so "Buy Buy" holds two equal matches, each with a box of its own."""
-    left, top, right, bottom = line.box
-    char_width = (right - left) / len(line.text)
-    kind, end = None, 0
-    while span := match_span(query, line.text[end:]):
-        # The span's fractions do not count spaces.
-        offsets = [at for at in range(end, len(line.text)) if not line.text[at].isspace()]
-        first = min(round(span[1] * len(offsets)), len(offsets) - 1)
-        last = max(round(span[2] * len(offsets)) - 1, first)
-        kind, start, end = kind or span[0], offsets[first], offsets[last] + 1
-        yield kind, (round(left + start * char_width, 1), top, round(left + end * char_width, 1), bottom)
-
-
-def _miss(query: str, lines: list[Line], *, whole_image: bool) -> Located:
-    texts = dict.fromkeys(line.text[:_SEEN_LENGTH] for line in lines)
+def _miss(query: str, page: Page, *, whole_image: bool) -> Located:
+    texts = dict.fromkeys(run.transcript.text[:_SEEN_LENGTH] for run in page.runs)
     nearest = sorted(
         texts, key=lambda text: -SequenceMatcher(None, query.casefold(), text.casefold()).ratio()
     )

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from playproof.agent_tools.vision import locate_text, read_text
-from playproof.agent_tools.vision.rapid import RapidEngine
+from playproof.agent_tools.vision.rapid import Detector
 from playproof.graphs.errors import PlayproofError
 from support.screens import screen
 
@@ -19,9 +19,9 @@ def near(point):
 
 @pytest.fixture
 def sizes_read(monkeypatch):
-    sizes, read = [], RapidEngine.read
+    sizes, heat = [], Detector.heat
     monkeypatch.setattr(
-        RapidEngine, "read", lambda self, image: sizes.append(image.size) or read(self, image)
+        Detector, "heat", lambda self, image: sizes.append(image.shape[1::-1]) or heat(self, image)
     )
     return sizes
 
@@ -112,12 +112,12 @@ def test_one_frame_is_read_once_for_many_queries_and_threads(sizes_read):
     with ThreadPoolExecutor(3) as pool:
         found = list(pool.map(lambda query: locate_text(image.copy(), query), ["Only", "once", "Only once"]))
     assert all(each.best for each in found)
-    assert len(sizes_read) == 1
+    assert len(sizes_read) == 2  # A glance and a close look.
 
 
 def test_a_region_reads_only_its_surroundings(sizes_read):
     assert locate_text(screen(("Small", 200, 100)), "Small", (140, 80, 260, 120)).best
-    assert sizes_read == [(184, 104)]
+    assert sizes_read == [(192, 128)]
 
 
 def test_changed_pixels_are_read_again(tmp_path):

@@ -1,0 +1,124 @@
+"""Where the lines of text are: strips of an image, each cut out for the recogniser. Importing this is slow."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from playproof.agent_tools.vision.rapid import LINE_HEIGHT, Detector, Pixels
+from playproof.graphs.geometry import Box
+
+_GRID = 32
+_CORE = 0.2
+"""Heat from which a pixel is part of a line. It is generous, since the recogniser rejects what is no text."""
+_GROWTH = 1.6
+"""The detector marks a shrunken core of each line. This is PaddleOCR's own factor for growing it back."""
+_END_ROOM = 0.15
+"""Heights to add at each end, for a minus sign or a full stop that the detector left out."""
+_TILT = 4
+"""Degrees below which a slope is noise in the outline."""
+_LONGEST = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Strip:
+    x: float
+    y: float
+    """Its centre."""
+    length: float
+    height: float
+    angle: float = 0
+    """Clockwise, in radians."""
+
+    @property
+    def box(self) -> Box:
+        cos, sin = abs(math.cos(self.angle)), abs(math.sin(self.angle))
+        across, down = (
+            (self.length * cos + self.height * sin) / 2,
+            (self.length * sin + self.height * cos) / 2,
+        )
+        return self.x - across, self.y - down, self.x + across, self.y + down
+
+    def part(self, start: float, end: float) -> "Strip":
+        """The stretch between two fractions of its length."""
+        along = (start + end - 1) / 2 * self.length
+        x, y = self.x + along * math.cos(self.angle), self.y + along * math.sin(self.angle)
+        return Strip(x, y, (end - start) * self.length, self.height, self.angle)
+
+    def turned(self) -> "Strip":
+        """The same area, read from the top down."""
+        return replace(self, length=self.height, height=self.length, angle=self.angle + math.pi / 2)
+
+    def cut_from(self, pixels: Pixels) -> Pixels:
+        length, height = max(1, round(self.length)), max(1, round(self.height))
+        cos, sin, across, down = (
+            math.cos(self.angle),
+            math.sin(self.angle),
+            (length - 1) / 2,
+            (height - 1) / 2,
+        )
+        left, top = self.x - 0.5 - across * cos + down * sin, self.y - 0.5 - across * sin - down * cos
+        cut = cv2.warpAffine(
+            pixels,
+            np.array([[cos, -sin, left], [sin, cos, top]]),
+            (length, height),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        width = min(max(16, 8 * round(length * LINE_HEIGHT / height / 8)), _LONGEST)
+        return cv2.resize(cut, (width, LINE_HEIGHT))
+
+
+def find_strips(detector: Detector, pixels: Pixels, scale: float) -> list[Strip]:
+    """The lines that the detector sees in a copy of the image at `scale`, in the image's own pixels."""
+    height, width = pixels.shape[:2]
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    copy = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale <= 0.5 else cv2.INTER_LINEAR)
+    padded = cv2.copyMakeBorder(copy, 0, -size[1] % _GRID, 0, -size[0] % _GRID, cv2.BORDER_REPLICATE)
+    cores = (detector.heat(padded)[: size[1], : size[0]] > _CORE).astype(np.uint8)
+    outlines, _ = cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    strips = [_grown(outline, scale) for outline in outlines if min(cv2.boundingRect(outline)[2:]) > 1]
+    return _merged(strips)
+
+
+def _grown(outline: Pixels, scale: float) -> Strip:
+    (x, y), (length, height), degrees = cv2.minAreaRect(outline)
+    if length < height:
+        length, height, degrees = height, length, degrees + 90
+    degrees = (degrees + 90) % 180 - 90
+    tilted = _TILT < abs(degrees) < 90 - _TILT and length > 2 * height
+    if tilted:
+        x, y, length, height = x + 0.5, y + 0.5, length + 1, height + 1
+    else:
+        left, top, length, height = cv2.boundingRect(outline)
+        x, y = left + length / 2, top + height / 2
+    growth = _GROWTH * length * height / (length + height)
+    height += growth
+    length += growth + 2 * _END_ROOM * min(height, length + growth)
+    strip = Strip(x / scale, y / scale, length / scale, height / scale)
+    return replace(strip, angle=math.radians(degrees)) if tilted else _upright(strip.box)
+
+
+def _upright(box: Box) -> Strip:
+    """On whole pixels, so that the same text gives the same cut."""
+    left, top, right, bottom = map(round, box)
+    return Strip((left + right) / 2, (top + bottom) / 2, max(1, right - left), max(1, bottom - top))
+
+
+def _merged(strips: list[Strip]) -> list[Strip]:
+    """Strips that run into each other are one line. Apart, each would read half a letter of the other."""
+    merged: list[Strip] = []
+    for strip in sorted(strips, key=lambda each: each.box[0]):
+        at = next((at for at, earlier in enumerate(merged) if _runs_into(earlier, strip)), None)
+        if at is None:
+            merged.append(strip)
+        else:
+            lefts, tops, rights, bottoms = zip(merged[at].box, strip.box, strict=True)
+            merged[at] = _upright((min(lefts), min(tops), max(rights), max(bottoms)))
+    return merged
+
+
+def _runs_into(left: Strip, right: Strip) -> bool:
+    level = abs(left.y - right.y) + abs(left.height - right.height) / 2 < max(left.height, right.height) / 3
+    return level and not (left.angle or right.angle) and left.box[2] > right.box[0]
