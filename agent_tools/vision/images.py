@@ -2,9 +2,11 @@
 
 import io
 import os
+import struct
+from contextlib import suppress
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from playproof.graphs.errors import PlayproofError
 
@@ -19,12 +21,17 @@ _SIZE_ADVICE = f"The limit is {MAX_PIXELS // 1_000_000} megapixels; crop it or s
 
 def load_image(source: ImageSource) -> Image.Image:
     """The image in mode RGB, or RGBA if it can be transparent. One that already is comes back as it is."""
+    if not isinstance(source, str | os.PathLike | bytes | Image.Image):
+        raise PlayproofError(
+            f"An image is a path, a file's bytes or a Pillow image, not {type(source).__name__}. "
+            "For an array, use PIL.Image.fromarray."
+        )
     name = repr(os.fspath(source)) if isinstance(source, str | os.PathLike) else "given"
     try:
         if isinstance(source, Image.Image):
-            return _decoded(source)
+            return _plain(_decoded(source))
         with io.BytesIO(source) if isinstance(source, bytes) else _open(Path(source)) as file:
-            return _decoded(Image.open(file, formats=_FORMATS))
+            return _plain(_upright(_decoded(Image.open(file, formats=_FORMATS))))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise PlayproofError(f"The image {name} is too large. {_SIZE_ADVICE}") from error
     except UnidentifiedImageError as error:
@@ -38,12 +45,17 @@ def load_opaque(source: ImageSource) -> Image.Image:
     image = load_image(source)
     if image.mode == "RGB":
         return image
-    if image.getbbox() is None:  # Screen grabs often leave the whole alpha channel at zero.
+    # Screen grabs often leave the whole alpha channel at zero.
+    if image.getchannel("A").getextrema() in ((0, 0), (255, 255)):
         return image.convert("RGB")
     return Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image).convert("RGB")
 
 
 def _open(path: Path) -> io.BufferedReader:
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:  # The locale cannot spell the name, which on disk is most likely UTF-8.
+        path = Path(os.fsdecode(str(path).encode(errors="surrogateescape")))
     if not path.is_file():
         raise PlayproofError(f"There is no image file at {str(path.absolute())!r}.")
     return path.open("rb")
@@ -55,6 +67,17 @@ def _decoded(image: Image.Image) -> Image.Image:
     if not (image.width and image.height):
         raise ValueError("it has no pixels")
     image.load()
+    return image
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Turned as a viewer shows it. A damaged EXIF block is no reason to refuse good pixels."""
+    with suppress(SyntaxError, ValueError, TypeError, struct.error):
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+def _plain(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         image = _eight_bit(image)
     elif image.mode == "La":  # Pillow converts this mode to no other.
@@ -68,5 +91,10 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     import numpy as np
 
     values = np.nan_to_num(np.asarray(image, dtype=np.float32))
-    white = next((top for top in (1, 255, 65535) if values.max() <= top), values.max())
-    return Image.fromarray((values.clip(0) * (255 / white)).round().astype(np.uint8))
+    # Only the 16-bit modes say what white is.
+    whites = (65535,) if image.mode.startswith("I;16") else (1, 255, 65535)
+    white = next((top for top in whites if values.max() <= top), values.max())
+    grey = Image.fromarray((values.clip(0) * (255 / white)).round().astype(np.uint8))
+    if "transparency" in image.info:
+        grey.putalpha(Image.fromarray(values != image.info["transparency"]))
+    return grey
