@@ -54,8 +54,39 @@ def build_parser() -> ArgumentParser:
     )
     doctor.add_argument("--json", action="store_true", help="print the report as JSON")
 
+    _add_locate(command("locate", "find a text or a picture in a screenshot, or list all its text"))
+    _add_benchmarks(command("bench", "measure Playproof beside other tools, against its targets"))
+
     command("dap", "be an editor's debug adapter for Unity, on standard input and output")
     return parser
+
+
+def _add_locate(parser: ArgumentParser) -> None:
+    parser.epilog = "Exit codes: 0 one best match, 1 none or several equal ones, 2 bad input."
+    parser.add_argument("image", metavar="IMAGE", type=_path, help="the screenshot")
+    parser.add_argument("text", metavar="TEXT", nargs="?", type=_text, help="the text to find")
+    parser.add_argument("--image", dest="template", type=_path, help="a picture to find instead")
+    parser.add_argument("--region", metavar="L,T,R,B", type=_region, help="search only this box, in pixels")
+    parser.add_argument("--threshold", metavar="SCORE", type=float, help="the least score for --image, to 1")
+    parser.add_argument("--draw", metavar="OUT.png", type=_path, help="write a copy with the matches marked")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _add_benchmarks(parser: ArgumentParser) -> None:
+    """The benchmark NAME is run by the module `bench_NAME`."""
+    benchmarks = parser.add_subparsers(dest="benchmark", title="benchmarks", metavar="NAME", required=True)
+
+    vision = benchmarks.add_parser("vision", help="the pixel locator, beside RapidOCR's defaults and Airtest")
+    vision.epilog = "Exit codes: 0 all targets met, 1 one missed, 2 bad input or set-up."
+    vision.add_argument("corpus", metavar="CORPUS", type=_path, help="a folder with a cases.jsonl")
+    peers = vision.add_mutually_exclusive_group()
+    peers.add_argument(
+        "--peers", metavar="PYTHON", type=_text, help="a Python that has the peers, or to install them with"
+    )
+    peers.add_argument("--no-peers", action="store_true", help="measure only Playproof")
+    vision.add_argument("--only", choices=["text", "image"], help="run only the cases of this kind")
+    vision.add_argument("--mistakes", action="store_true", help="list the cases that Playproof got wrong")
+    vision.add_argument("--json", action="store_true", help="print only the results, as JSON, on stdout")
 
 
 def _add_target(parser: ArgumentParser) -> None:
@@ -96,6 +127,13 @@ def _seconds(text: str) -> float:
         if 0 < float(text) <= 3600:
             return float(text)
     raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0 and up to 3600")
+
+
+def _region(text: str) -> tuple[float, ...]:
+    with suppress(ValueError):
+        if len(sides := tuple(map(float, text.strip("[]()").split(",")))) == 4:
+            return sides
+    raise ArgumentTypeError(f"{text!r} is not LEFT,TOP,RIGHT,BOTTOM, such as 0,0,300,60")
 
 
 def _setting(text: str) -> tuple[str, str]:

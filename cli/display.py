@@ -1,4 +1,4 @@
-"""Progress and results in a terminal. Everything goes through `_text`, so nothing is read as markup."""
+"""Progress and results in a terminal. Everything goes through `literal`, so nothing is read as markup."""
 
 import sys
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Progress(Listener):
     """A line for each verdict on stderr and, in a terminal, a spinner for the step under way."""
 
     def __init__(self, total: int) -> None:
-        self._console = _console(sys.stderr)
+        self._console = console_on(sys.stderr)
         self._live = Live(console=self._console, transient=True, refresh_per_second=8)
         self._total, self._started = total, 0
 
@@ -44,7 +44,7 @@ class Progress(Listener):
 
     def scenario_started(self, result: ScenarioResult) -> None:
         self._started += 1
-        self._line(_text(f"[{self._started}/{self._total}] ", "dim") + _text(result.name, "bold"))
+        self._line(literal(f"[{self._started}/{self._total}] ", "dim") + literal(result.name, "bold"))
         self._spin(f"starting {result.target}")
 
     def step_started(self, index: int, description: str) -> None:
@@ -53,44 +53,44 @@ class Progress(Listener):
     def recorded(self, entry: Entry) -> None:
         number = f"{entry.index + 1:>4} " if entry.role == "step" else f"     ({entry.role}) "
         style = "magenta" if entry.want and entry.passed else _STYLES.get(entry.verdict.status, "dim")
-        status = _text(entry.headline, _STYLES["failed"] if entry.failed else style)
-        self._line(Text.assemble(_text(number, "dim"), status, _text(f": {entry.description}")))
+        status = literal(entry.headline, _STYLES["failed"] if entry.failed else style)
+        self._line(Text.assemble(literal(number, "dim"), status, literal(f": {entry.description}")))
 
     def scenario_finished(self, result: ScenarioResult) -> None:
         if result.error:
-            self._line(_text(f"     {result.error.splitlines()[0]}", _STYLES["error"]))
+            self._line(literal(f"     {result.error.splitlines()[0]}", _STYLES["error"]))
 
     def _line(self, line: Text) -> None:
         self._console.print(line, soft_wrap=True)
 
     def _spin(self, doing: str) -> None:
-        self._live.update(Spinner("line", _text(doing, "dim")))
+        self._live.update(Spinner("line", literal(doing, "dim")))
 
 
 def print_results(results: Sequence[ScenarioResult], stream: TextIO) -> None:
-    console = _console(stream)
+    console = console_on(stream)
     table = Table(box=box.SIMPLE_HEAD)
     table.add_column("Result", no_wrap=True)
     table.add_column("Scenario", overflow="fold")
     table.add_column("Steps", overflow="fold")
     table.add_column("Time", justify="right", no_wrap=True)
     for result in results:
-        outcome = _text(result.outcome, _STYLES[result.outcome])
-        table.add_row(outcome, _text(result.name), _text(result.tally), f"{result.seconds:.1f} s")
+        outcome = literal(result.outcome, _STYLES[result.outcome])
+        table.add_row(outcome, literal(result.name), literal(result.tally), f"{result.seconds:.1f} s")
     console.print(table)
     for result in results:
         if not result.passed and result.error != STOPPED:
-            console.print(_text(result.name, _STYLES["failed"]), soft_wrap=True)
+            console.print(literal(result.name, _STYLES["failed"]), soft_wrap=True)
             for line in "\n".join(result.explanation()).split("\n"):
-                console.print(_text(f"  {line}"), soft_wrap=True)  # Unbroken, so that paths can be clicked.
+                console.print(literal(f"  {line}"), soft_wrap=True)  # Unbroken, so that paths can be clicked.
             console.print()
     passed = all(result.passed for result in results)
-    console.print(_text(f"{summary(results)}.", _STYLES["passed" if passed else "failed"]))
+    console.print(literal(f"{summary(results)}.", _STYLES["passed" if passed else "failed"]))
 
 
-def _console(stream: TextIO) -> Console:
+def console_on(stream: TextIO) -> Console:
     return Console(file=stream, highlight=False, width=None if stream.isatty() else _WIDTH_IN_A_LOG)
 
 
-def _text(text: str, style: str = "") -> Text:
+def literal(text: str, style: str = "") -> Text:
     return Text.assemble((printable(text), style))

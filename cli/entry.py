@@ -38,7 +38,8 @@ def _execute(arguments: Namespace, stdout: TextIO) -> int:
     from playproof.graphs.errors import PlayproofError
 
     try:
-        command = import_module(f"playproof.cli.{arguments.command.replace('-', '_')}")
+        name = f"bench_{arguments.benchmark}" if arguments.command == "bench" else arguments.command
+        command = import_module(f"playproof.cli.{name.replace('-', '_')}")
         code: int = command.execute(arguments, stdout)
         stdout.flush()
     except PlayproofError as error:

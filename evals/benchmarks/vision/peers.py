@@ -1,0 +1,95 @@
+"""The baselines, each in a process of its own."""
+
+import json
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from PIL import Image
+
+from playproof.evals.benchmarks.environments import environment
+from playproof.evals.benchmarks.vision.corpus import Kind
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import Point
+
+# One environment each, because they ask for different builds of OpenCV.
+_PEERS: dict[Kind, tuple[str, str]] = {
+    "text": ("rapidocr-onnxruntime==1.4.4", "rapidocr_onnxruntime"),
+    "image": ("airtest==1.4.3", "airtest"),
+}
+_PATIENCE = 120
+_SETTLE = 0.05
+"""A peer's threads spin for a moment after its call, which must not slow the next one down."""
+
+
+class Peer:
+    def __init__(self, python: str, module: str, log: IO[bytes]) -> None:
+        self._module, self._log = module, log
+        command = [python, str(Path(__file__).with_name("worker.py")), module]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+
+    def ask(self, *images: Image.Image) -> tuple[Any, float]:
+        """Its answer, and the milliseconds that it took."""
+        sizes = json.dumps([image.size for image in images]).encode() + b"\n"
+        answer, ms = self.exchange(b"".join([sizes, *(image.convert("RGB").tobytes() for image in images)]))
+        time.sleep(_SETTLE)
+        return answer, ms
+
+    def exchange(self, request: bytes) -> Any:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests
+        assert replies
+        watchdog = threading.Timer(_PATIENCE, self._process.kill)
+        watchdog.start()
+        try:
+            requests.write(request)
+            requests.flush()
+            return json.loads(replies.readline())
+        except (OSError, ValueError):
+            self._log.seek(0)
+            said = self._log.read().decode(errors="replace").strip()[-1000:]
+            advice = "Install libgl1 and libglib2.0-0" if "libGL" in said else "Name another with --peers"
+            raise PlayproofError(
+                f"The Python that runs {self._module} ended, or gave no answer in {_PATIENCE} s:\n{said}\n"
+                f"{advice}, or use --no-peers."
+            ) from None
+        finally:
+            watchdog.cancel()
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self._process.communicate(timeout=_PATIENCE)
+
+
+@contextmanager
+def start_peers(kinds: Iterable[Kind], python: str) -> Iterator[dict[Kind, Peer]]:
+    """The peer for each kind of case, with its models loaded."""
+    peers = {}
+    with ExitStack() as stack:
+        for kind in kinds:
+            requirement, module = _PEERS[kind]
+            log = stack.enter_context(tempfile.TemporaryFile())
+            peers[kind] = peer = Peer(environment(python, requirement, module), module, log)
+            stack.callback(peer.close)
+            peer.exchange(b"")  # It speaks first, when it is ready.
+        yield peers
+
+
+def pick_line(query: str, lines: list[tuple[str, Point]]) -> Point | None:
+    """The baseline's click: the first line that is the query, else starts with it, else contains it."""
+    wanted = _plain(query)
+    for matches in (str.__eq__, str.startswith, str.__contains__):
+        for text, point in lines:
+            if matches(_plain(text), wanted):
+                return point
+    return None
+
+
+def _plain(text: str) -> str:
+    return "".join(text.casefold().split())
