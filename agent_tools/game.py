@@ -186,7 +186,7 @@ class Game:
     def locate_image(
         self, template: str | bytes, region: Box | None = None, threshold: float | None = None
     ) -> Located:
-        """The template is a path or an image file's bytes, at the scale of the full frame."""
+        """The template is a path or an image file's bytes, found at 0.5 to 2 times its size in the frame."""
         eyes, scale = self._driver.eyes, self._driver.scale
         return _as_shown(
             eyes.find_image(eyes.capture(), template, region and scaled(region, scale), threshold), scale

@@ -42,7 +42,7 @@ class Locate(_Searching):
 
 
 class LocateImage(_Searching):
-    """Find a picture, such as an icon, on screen. Give it at the scale of the full frame."""
+    """Find a picture, such as an icon, on screen, at half to twice its size and in its own colours."""
 
     tool = "vision_locate_image"
 

@@ -1,65 +1,201 @@
-"""Score a template at every position of an image, with OpenCV. Importing this is slow."""
+"""Find the places and sizes at which an image has an icon's shape. Importing this is slow.
+
+A sweep of thumbnails proposes places. Each is then slid and stretched to its best fit, coarsely and finely.
+Boxes are rows of left, top, right and bottom, in fractions of a pixel.
+"""
+
+import math
+from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 
-from playproof.graphs.errors import PlayproofError
-from playproof.graphs.geometry import Box
+from playproof.agent_tools.vision.icon import SMALLEST, Bytes, Floats, Icon, Size, floats, side_of
 
-Floats = NDArray[np.float32]
-
-_FLAT_VARIANCE = 4.0
-"""Pixels that vary less than this, summed over the channels, hold noise and no shape."""
-_MOST_PEAKS = 1000
-
-
-def correlate(image: Image.Image, template: Image.Image) -> Floats:
-    """Normalised correlation from 0 to 1, by the template's top left. Only its opaque pixels count."""
-    rgba = np.asarray(template.convert("RGBA"))
-    colours, opaque = np.ascontiguousarray(rgba[:, :, :3]), rgba[:, :, 3] >= 128
-    if not opaque.any() or colours[opaque].var(axis=0).sum() < _FLAT_VARIANCE:
-        raise PlayproofError(
-            "The template is flat: its visible pixels are all one colour, so it would match any plain area. "
-            "Crop it from a screenshot, with an edge or some of its background."
-        )
-    if opaque.all():
-        scores = cv2.matchTemplate(np.asarray(image), colours, cv2.TM_CCOEFF_NORMED)
-    else:
-        scores = _masked(np.asarray(image, np.float32) - 128, colours.astype(np.float32), opaque)
-    return np.asarray(scores, np.float32).clip(0, 1).round(3)
+_BATCH = 32
+"""How many places of each scale are fitted at first. More follow for as long as they fit."""
+_MOST_PLACES = 2048
+_FINE, _FINEST = 40, 100
+"""The sides of the grids on which a place is fitted last."""
+_MOST_SAMPLES = 10_000
+_RUNG = 1.25
+_SLACK = 1.1
+"""Rounding and a game's own layout stretch an icon a little out of proportion."""
 
 
-def peaks(scores: Floats, size: tuple[int, int], threshold: float) -> list[tuple[Box, float]]:
-    """The best boxes, leaving out each that overlaps a better one by more than a quarter of each side."""
-    width, height = size
-    reach_x, reach_y = width * 3 // 4, height * 3 // 4
-    is_summit = scores == cv2.dilate(scores, np.ones((3, 3), np.uint8))
-    rows, columns = np.nonzero(is_summit & (scores >= np.float32(threshold)))
-    taken = np.zeros(scores.shape, bool)
-    found: list[tuple[Box, float]] = []
-    for index in np.argsort(-scores[rows, columns], kind="stable"):
-        x, y = int(columns[index]), int(rows[index])
-        if taken[y, x]:
-            continue
-        taken[max(0, y - reach_y) : y + reach_y + 1, max(0, x - reach_x) : x + reach_x + 1] = True
-        found.append(((x, y, x + width, y + height), round(float(scores[y, x]), 3)))
-        if len(found) == _MOST_PEAKS:
-            break
+def places(guide: Bytes, icon: Icon, scales: tuple[float, float], least: float) -> tuple[Floats, Floats]:
+    """Boxes and their correlations, best first: all that reach `least`, and the best few that do not."""
+    pyramid = [guide]
+    while min(pyramid[-1].shape) >= 2 * SMALLEST:
+        pyramid.append(np.asarray(cv2.resize(pyramid[-1], None, fx=0.5, fy=0.5), np.uint8))
+    fitter = cache(lambda grid: _Fitter(pyramid, icon, grid, scales))
+
+    def fit(boxes: Floats, most_side: int) -> tuple[Floats, Floats]:
+        # A pattern sharper than the image would score low, so each box gets a grid near its own size.
+        sides = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(axis=1)).clip(0, most_side)
+        sides = most_side * _RUNG ** np.rint(np.log(sides / most_side) / math.log(_RUNG))
+        fits, scores = boxes.copy(), np.empty(len(boxes), np.float32)
+        for side in set(sides.tolist()):
+            fits[sides == side], scores[sides == side] = fitter(icon.grid(side)).fit(boxes[sides == side])
+        return fits, scores
+
+    thumbnail = icon.thumbnail()
+    coarse = round(1.8 * side_of(thumbnail))
+    waiting, batch, fitted = _sweep(guide, icon, thumbnail, scales), _BATCH, []
+    while waiting:
+        boxes, scores = fit(np.concatenate([each[:batch] for each in waiting]), coarse)
+        fitted.append((boxes, scores))
+        by_scale = np.split(scores, np.cumsum([len(each[:batch]) for each in waiting]))
+        waiting = [
+            each[batch:]
+            for each, fits in zip(waiting, by_scale, strict=False)
+            if len(each) > batch and fits[batch // 2 :].max() >= max(least, 0.9)
+        ]
+        batch *= 2
+    boxes, scores = (np.concatenate(each) for each in zip(*fitted, strict=True))
+    boxes, _ = _leaders(boxes, scores, least - 0.06, few=16)  # A finer fit gains about that much.
+    boxes, scores = _leaders(*fit(boxes, _FINE), least, few=3)
+    if side_of(icon.size) > 1.5 * _FINE:
+        boxes, _ = fit(boxes, _FINEST)
+    return boxes, scores
+
+
+def copies(guide: Bytes, icon: Icon) -> Floats:
+    """Where the icon's opaque pixels recur exactly. Thumbnails can lose a faint or finely patterned crop."""
+    rows, columns = np.nonzero(icon.alpha == 1)
+    levels = icon.guide[rows, columns].astype(np.uint8)
+    room = np.subtract(guide.shape, icon.alpha.shape) + 1
+    if icon.by_outline or len(levels) < SMALLEST**2 or np.ptp(levels) == 0 or room.min() < 1:
+        return np.empty((0, 4), np.float32)
+    # One pixel of each level, the rarest first, rules out nearly every place at once.
+    _, firsts, counts = np.unique(levels, return_index=True, return_counts=True)
+    first, *others = firsts[np.argsort(counts)][:32]
+    starts = guide[rows[first] :, columns[first] :][: room[0], : room[1]] == levels[first]
+    ys, xs = np.divmod(np.flatnonzero(starts), room[1])
+    for index in others:
+        same = guide[ys + rows[index], xs + columns[index]] == levels[index]
+        ys, xs = ys[same], xs[same]
+    found = [
+        (x, y, x + icon.size[0], y + icon.size[1])
+        for x, y in zip(xs[:_MOST_PLACES], ys[:_MOST_PLACES], strict=True)
+        if np.array_equal(guide[y + rows, x + columns], levels)
+    ]
+    return floats(found).reshape(-1, 4)
+
+
+def _leaders(boxes: Floats, scores: Floats, least: float, few: int) -> tuple[Floats, Floats]:
+    """Those that reach `least`, or else the best few, without any that arrived at a better one's box."""
+    rectangles = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).astype(np.float64)
+    best = np.argsort(-scores, kind="stable")[: 4 * few + np.count_nonzero(scores >= least)]
+    kept = best[np.ravel(cv2.dnn.NMSBoxes(rectangles[best].tolist(), (scores[best] + 2).tolist(), 0, 0.8))]
+    kept = kept[: max(few, np.count_nonzero(scores[kept] >= least))][:_MOST_PLACES]
+    return boxes[kept], scores[kept]
+
+
+def _sweep(guide: Bytes, icon: Icon, thumbnail: Size, scales: tuple[float, float]) -> list[Floats]:
+    """For each scale, the likeliest boxes first. The image shrinks, and the icon stays a thumbnail."""
+    step = 1 + 1.5 / max(thumbnail)  # Between two scales, its ends are under half a pixel out.
+    count = 1 + math.ceil(math.log(scales[1] / scales[0], step))
+    level, found = guide, []
+    for scale in np.geomspace(*scales, count):
+        size = np.multiply(icon.size, scale)
+        grid = icon.grid(side_of(icon.size) * scale) if size[0] < thumbnail[0] else thumbnail
+        shrunk = np.maximum(1, np.rint(guide.shape[::-1] / size * grid)).astype(int)
+        while level.shape[1] > 2 * shrunk[0] and min(level.shape) > 1:
+            level = np.asarray(cv2.resize(level, (level.shape[1] // 2, level.shape[0] // 2)), np.uint8)
+        level = np.asarray(cv2.resize(level, tuple(shrunk)), np.uint8)
+        corners = _summits(_agreement(floats(level), *icon.pattern(grid))) - np.array(grid) // 2
+        corners = corners * (guide.shape[::-1] / shrunk)
+        found.append(floats(np.hstack([corners, corners + size])))
     return found
 
 
-def _masked(image: Floats, colours: Floats, opaque: NDArray[np.bool_]) -> Floats:
-    """OpenCV's own masked score divides by zero over plain areas, and finds perfect matches there."""
-    mask, count = opaque.astype(np.float32), int(opaque.sum())
-    pattern = (colours - colours[opaque].mean(axis=0)) * mask[:, :, None]
-    spread = _slide((image**2).sum(axis=2), mask)
-    for channel in range(3):
-        spread -= _slide(image[:, :, channel], mask) ** 2 / count
-    norms = np.sqrt(np.maximum(spread, _FLAT_VARIANCE * count) * (pattern**2).sum())
-    return np.asarray(_slide(image, pattern) / norms, np.float32)
+def _agreement(image: Floats, pattern: Floats, weights: Floats) -> Floats:
+    """By the pattern's centre: its correlation, lessened where the contrast is not its own."""
+
+    across, down = weights.sum(axis=0), weights.sum(axis=1)
+    is_separable = np.allclose(weights, np.outer(down, across))
+
+    def average(values: Floats) -> Floats:
+        if is_separable:
+            return floats(cv2.sepFilter2D(values, -1, across, down, borderType=cv2.BORDER_REPLICATE))
+        return floats(cv2.filter2D(values, -1, weights, borderType=cv2.BORDER_REPLICATE))
+
+    centred = pattern - (pattern * weights).sum()
+    shared = floats(cv2.filter2D(image, -1, 2 * centred * weights, borderType=cv2.BORDER_REPLICATE))
+    mean, spread = average(image), average(image * image)
+    spread -= np.square(mean, out=mean)
+    spread += (centred**2 * weights).sum() + 1
+    shared /= spread
+    return shared
 
 
-def _slide(image: Floats, kernel: Floats) -> Floats:
-    return np.asarray(cv2.matchTemplate(np.ascontiguousarray(image), kernel, cv2.TM_CCORR), np.float32)
+def _summits(scores: Floats) -> Floats:
+    """The x and y of local maxima, highest first."""
+    around = floats(cv2.dilate(scores, np.ones((3, 3), np.uint8)))
+    at = np.flatnonzero((scores == around) & (scores > scores.max() / 2))
+    at = at[np.argsort(-scores.ravel()[at])[:_MOST_PLACES]] if len(at) else np.zeros(1, int)
+    return floats(np.column_stack(np.divmod(at, scores.shape[1])[::-1]))
+
+
+class _Fitter:
+    """Moves the edges of many boxes at once towards the best correlation, by Gauss-Newton steps."""
+
+    def __init__(self, pyramid: list[Bytes], icon: Icon, grid: Size, scales: tuple[float, float]) -> None:
+        self._pyramid, self._icon, self._scales = pyramid, icon, scales
+        self._grid = grid
+        pattern, weights = icon.pattern(self._grid)
+        counted = np.argwhere(weights > weights.max() / 20)
+        rows, columns = counted[:: math.ceil(len(counted) / _MOST_SAMPLES)].T
+        self._across, self._down = (
+            floats((columns + 0.5) / self._grid[0]),
+            floats((rows + 0.5) / self._grid[1]),
+        )
+        self._weights = weights[rows, columns] / weights[rows, columns].sum()
+        centred = pattern[rows, columns] - pattern[rows, columns] @ self._weights
+        contrast = math.sqrt(centred**2 @ self._weights) + 1e-3
+        self._pattern = centred / contrast
+
+        dy, dx = (each[rows, columns] / contrast for each in np.gradient(pattern))
+        dx, dy = dx * self._grid[0], dy * self._grid[1]
+        slopes = np.column_stack(
+            [dx * (1 - self._across), dy * (1 - self._down), dx * self._across, dy * self._down]
+        )
+        slopes -= self._weights @ slopes
+        slopes -= np.outer(self._pattern, (self._pattern * self._weights) @ slopes)
+        weighted = slopes * self._weights[:, None]
+        curvature = slopes.T @ weighted
+        damping = np.eye(4) * (np.trace(curvature) / 200 + 1e-6)  # Stripes fix no place along their length.
+        self._steps = floats(weighted @ np.linalg.inv(curvature + damping))
+
+    def fit(self, boxes: Floats) -> tuple[Floats, Floats]:
+        best, best_scores = boxes.copy(), np.full(len(boxes), -1, np.float32)
+        for _ in range(5):
+            patches = self._sample(boxes)
+            patches -= (patches @ self._weights)[:, None]
+            contrast = floats(np.sqrt(patches**2 @ self._weights) + 1e-3)
+            scores = patches @ (self._pattern * self._weights) / contrast
+            better = scores > best_scores
+            best[better], best_scores[better] = boxes[better], scores[better]
+            moves = (patches @ self._steps / contrast[:, None]).clip(-0.1, 0.1)
+            boxes = self._in_proportion(boxes - moves * np.tile(boxes[:, 2:] - boxes[:, :2], 2))
+        return best, best_scores
+
+    def _in_proportion(self, boxes: Floats) -> Floats:
+        centres, scales = (boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]) / self._icon.size
+        scale = scales.mean(axis=1, keepdims=True).clip(*self._scales)
+        halves = scales.clip(scale / _SLACK**0.5, scale * _SLACK**0.5) * self._icon.size / 2
+        return floats(np.hstack([centres - halves, centres + halves]))
+
+    def _sample(self, boxes: Floats) -> Floats:
+        """A row of pixels for each box, from the level whose pixels are about as large as the grid's."""
+        pitches = (boxes[:, 2] - boxes[:, 0]) / self._grid[0]
+        levels = np.floor(np.log2(pitches) + 0.3).clip(0, len(self._pyramid) - 1).astype(int)
+        patches = np.empty((len(boxes), len(self._across)), np.float32)
+        for level in set(levels.tolist()):
+            left, top, right, bottom = (boxes[levels == level] / 2**level - 0.5).T[:, :, None]
+            xs, ys = left + (right - left) * self._across, top + (bottom - top) * self._down
+            patches[levels == level] = cv2.remap(
+                self._pyramid[level], xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            )
+        return patches

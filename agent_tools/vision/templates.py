@@ -1,43 +1,77 @@
 """Find a picture in an image."""
 
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
 from playproof.agent_tools.vision.images import ImageSource, load_image, load_opaque
 from playproof.agent_tools.vision.layout import clip, in_reading_order, shifted
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box, center
 from playproof.graphs.sightings import Candidate, Located
 
+if TYPE_CHECKING:
+    from playproof.agent_tools.vision.occurrences import Occurrence
+
+_SAME_SHAPE = 0.85
+"""A correlation that scenery seldom reaches by chance."""
+_TWINS = {
+    "greyed": "A greyed-out one was seen; it may be disabled.",
+    "dimmed": "A dimmed one was seen; it may be disabled, or behind a dialog.",
+    "brighter": "A brighter one was seen; it may be highlighted.",
+    "recoloured": "A recoloured one was seen.",
+    "detail": "A look-alike was seen that differs in some part: another icon, or this one partly covered.",
+}
+
 
 def locate_image(
     image: ImageSource, template: ImageSource, region: Box | None = None, threshold: float = 0.8
 ) -> Located:
-    """Every place that looks like `template` at its own size, in reading order."""
-    from playproof.agent_tools.vision.correlation import correlate, peaks
-
+    """Every place that looks like `template` at half to twice its size, in reading order."""
     if not 0 < threshold <= 1:
         raise PlayproofError(f"A threshold is above 0 and at most 1, not {threshold}.")
-    frame, pattern = load_opaque(image), load_image(template)
+    frame, pattern = load_opaque(image), load_image(template).convert("RGBA")
     area = clip(region, frame.size)
-    searched = frame.crop(area)
-    if pattern.width > searched.width or pattern.height > searched.height:
-        raise PlayproofError(
-            f"The template ({pattern.width}x{pattern.height}) is larger than the "
-            f"{'image' if region is None else 'region'} ({searched.width}x{searched.height}). "
-            "Crop it from a screenshot of the same resolution, or search a larger area."
-        )
-    scores = correlate(searched, pattern)
-    best_score = round(float(scores.max()), 3)
-    found = [(shifted(box, *area[:2]), score) for box, score in peaks(scores, pattern.size, threshold)]
+    searched, name = (frame, "image") if region is None else (frame.crop(area), "region")
+    seen = _search(searched.tobytes(), searched.size, name, pattern.tobytes(), pattern.size, threshold)
+    best_score = max((each.score for each in seen), default=0.0)
+    found = [(shifted(each.box, *area[:2]), each.score) for each in seen if each.score >= threshold]
     if not found:
-        return Located(best_score=best_score, hint=_hint(best_score, threshold))
+        advice = _advice(seen, best_score >= threshold - 0.15)
+        hint = f"The best match scores {best_score:g}, below the threshold {threshold:g}. {advice}"
+        return Located(best_score=best_score, hint=hint)
     ordered = in_reading_order(found, lambda each: each[0])
     candidates = [Candidate(center(box), box, score, "template") for box, score in ordered]
     return Located(candidates, best_score=best_score)
 
 
-def _hint(best_score: float, threshold: float) -> str:
-    advice = (
-        "That is close: look at the frame, and lower `threshold` only if it is there."
-        if best_score >= threshold - 0.15
-        else "If it is on screen, crop the template again from a frame of this resolution."
-    )
-    return f"The best match scores {best_score:g}, below the threshold {threshold:g}. {advice}"
+def forget() -> None:
+    """Drop the kept searches, so that a benchmark times real work."""
+    _search.cache_clear()
+
+
+@lru_cache(maxsize=4)  # By the pixels themselves, so an answer is never stale.
+def _search(
+    rgb: bytes, size: tuple[int, int], name: str, rgba: bytes, own_size: tuple[int, int], threshold: float
+) -> "list[Occurrence]":
+    from playproof.agent_tools.vision.icon import ways_to_seek
+    from playproof.agent_tools.vision.occurrences import occurrences
+
+    ways = ways_to_seek(Image.frombytes("RGBA", own_size, rgba))
+    least, greatest = ways[0].scales(size)
+    if least > greatest:
+        raise PlayproofError(
+            f"The template ({own_size[0]}x{own_size[1]}) is larger than the {name} ({size[0]}x{size[1]}), "
+            f"even at {least:.2g} times its size. Crop it closer, or search a larger area."
+        )
+    return occurrences(rgb, size, ways, threshold)
+
+
+def _advice(seen: "list[Occurrence]", is_close: bool) -> str:
+    twin = max(seen, key=lambda each: each.shape, default=None)
+    if twin and twin.shape >= _SAME_SHAPE and not (is_close and twin.difference == "detail"):
+        return _TWINS[twin.difference]
+    if is_close:
+        return "That is close: look at the frame, and lower `threshold` only if it is there."
+    return "If it is on screen, crop the template again from a frame of this resolution."
