@@ -64,7 +64,8 @@ def build_parser() -> ArgumentParser:
 def _add_locate(parser: ArgumentParser) -> None:
     parser.epilog = "Exit codes: 0 one best match, 1 none or several equal ones, 2 bad input."
     parser.add_argument("image", metavar="IMAGE", type=_path, help="the screenshot")
-    parser.add_argument("text", metavar="TEXT", nargs="?", type=_text, help="the text to find")
+    # With nargs="?", a text that follows an option would be refused before Python 3.13.
+    parser.add_argument("text", metavar="[TEXT]", type=_text, help="the text to find").required = False
     parser.add_argument("--image", dest="template", type=_path, help="a picture to find instead")
     parser.add_argument("--region", metavar="L,T,R,B", type=_region, help="search only this box, in pixels")
     parser.add_argument("--threshold", metavar="SCORE", type=float, help="the least score for --image, to 1")

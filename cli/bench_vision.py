@@ -31,7 +31,7 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
         )
         trials = list(progress)
     rows = tabulate(trials)
-    passed = all(row.met is not False for row in rows)
+    passed = {row.met for row in rows} - {None} == {True}  # A run that judged nothing has not passed.
 
     for_people = sys.stderr if arguments.json else stdout
     if arguments.mistakes:

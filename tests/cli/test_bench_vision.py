@@ -77,6 +77,10 @@ def test_without_peers_only_accuracy_is_judged(bench):
     assert out.endswith("4 of 4 targets met. Speed is not judged without the peers.\n")
 
 
+def test_a_run_in_which_every_case_is_refused_does_not_pass(bench):
+    assert bench([RUSSIAN], "--no-peers")[0] == 1
+
+
 def test_mistakes_fail_the_run_and_are_listed(bench):
     cases = [{**START, "box": None}, {**QUIT, "box": START["box"]}, {**ABSENT, "box": START["box"]}, QUIT]
     code, out, err = bench(cases, "--no-peers", "--mistakes", "--json")
@@ -94,7 +98,7 @@ def test_the_peers_are_graded_on_the_same_cases(bench):
     cases = [START, QUIT, RUSSIAN, ICON, {**ICON, "scale": 1.5}]
     table = rows(bench(cases, "--json")[1])
     assert figures(table["Text found"]) == (2, 2, 1)
-    assert figures(table["Text that ours refuses (ru): found"]) == (1, 0, 0)
+    assert figures(table["Text counted apart (ru): refused"]) == (1, 1, 0)
     assert table["Icons found"]["baseline"] == 2
     assert table["An icon search"]["met"] is not None
 

@@ -41,7 +41,7 @@ def colours(path):
 
 
 def test_one_match_is_the_best(locate):
-    code, out, _ = locate("menu.png", "start game", "--json")
+    code, out, _ = locate("menu.png", "--json", "start game")
     result = json.loads(out)
     assert (code, result["candidates"]) == (0, [result["best"]])
     assert inside(result["best"]["center"], START)

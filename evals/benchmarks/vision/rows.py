@@ -41,7 +41,8 @@ def _text_rows(trials: list[Trial]) -> Iterator[Row | None]:
     trials = [each for each in trials if each.ours.outcome != "refused"]
     yield from _accuracy("Text", trials, most_wrong=1)
     languages = ", ".join(sorted({each.case.lang or "?" for each in refused}))
-    yield _count(f"Text that ours refuses ({languages}): found", _pairs(refused, present=True), "found")
+    yield _count(f"Text counted apart ({languages}): refused", _pairs(refused), "refused")
+    yield _count("present and found", _pairs(refused, present=True), "found", detail=True)
     for size in sorted({each.size for each in trials}):
         label, target = _NEW_FRAME.get(size, (f"{size[0]}x{size[1]}", None))
         yield from _speeds(f"A new frame, {label}", [each for each in trials if each.size == size], target)

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+import cv2
 import numpy as np
 
 
@@ -36,7 +37,7 @@ def airtest() -> Callable[..., Any]:
         template._imread = lambda: pattern  # Or it would decode the file within the timed call.
         try:
             point = template.match_in(frame)
-        except Exception:  # It raises on some pictures that it cannot match, which is no reason to stop.
+        except cv2.error:  # Airtest lets these through, and one odd picture is no reason to end the run.
             return None
         return point and [float(each) for each in point]
 
