@@ -17,7 +17,7 @@ from playproof.agent_tools.vision.transcript import Transcript
 from playproof.graphs.geometry import Box
 
 if TYPE_CHECKING:
-    from playproof.agent_tools.vision.rapid import Recogniser
+    from playproof.agent_tools.vision.rapid import Pixels, Recogniser
     from playproof.agent_tools.vision.strips import Strip
 
 ModelPath = str | os.PathLike[str] | None
@@ -27,6 +27,8 @@ _CLOSE_PIXELS = 1280 * 720, 1920 * 1080
 """A close look enlarges a smaller image towards the first, and shrinks a larger one to the second."""
 _LEGIBLE = 0.5
 """Below this mean probability a line is more likely scenery than text."""
+_SURE = 0.9
+"""A line whose every character is this probable is not read again by a close look."""
 _KEPT_IMAGES = 8
 _KEPT_BYTES = 64_000_000
 _KEPT_LINES = 512
@@ -52,33 +54,53 @@ class Sight:
 
     @cached_property
     def glance(self) -> Page:
-        return Page(self._look(self.glance_scale))
+        return Page(self._read(self._strips(self.glance_scale)))
 
     @cached_property
     def close(self) -> Page:
         """The glance and a finer look together. Where both read the same place, the better reading stands."""
         least, most = map(self._scale_to, _CLOSE_PIXELS)
-        return Page(_best_of([*self.glance.runs, *self._look(min(2, most, max(1, least)))]))
+        sure = [run for run in self.glance.runs if min(run.transcript.certainties) >= _SURE]
+        strips = self._strips(min(2, most, max(1, least)), enhanced=True)
+        news = [strip for strip in strips if not any(_same_place(strip.box, run.box) for run in sure)]
+        return Page(_best_of([*self.glance.runs, *self._read(news)]))
+
+    def second_opinion(self, query: str) -> Page:
+        """The lines that nearly spell the query, read at another size. Odd lettering reads differently."""
+        return Page(self._read([run.strip.loosened() for run in self.close.runs if run.resembles(query)]))
 
     def _scale_to(self, pixels: int) -> float:
         return math.sqrt(pixels / math.prod(self._size))
 
-    def _look(self, scale: float) -> list[Run]:
+    @cached_property
+    def _array(self) -> "Pixels":
         import numpy as np
 
+        return np.frombuffer(self._pixels, np.uint8).reshape(*self._size[::-1], 3)
+
+    def _strips(self, scale: float, *, enhanced: bool = False) -> list["Strip"]:
         from playproof.agent_tools.vision import rapid, strips
 
-        pixels = np.frombuffer(self._pixels, np.uint8).reshape(*self._size[::-1], 3)
+        pixels = strips.with_more_contrast(self._array) if enhanced else self._array
+        found = strips.find_strips(rapid.detector(), pixels, scale)
+        return [strip for strip in found if overlap(strip.box, self._area)]
 
-        def read(strip: "Strip") -> Run:
-            ways = [strip, strip.turned()] if strip.height > 1.5 * strip.length else [strip]
-            runs = (Run(way, _transcribe(self._reader, way.cut_from(pixels).tobytes())) for way in ways)
-            return max(runs, key=lambda run: run.weight)
-
-        found = [s for s in strips.find_strips(rapid.detector(), pixels, scale) if overlap(s.box, self._area)]
+    def _read(self, strips: list["Strip"]) -> list[Run]:
         with ThreadPoolExecutor(2) as pool:
-            lines = list(pool.map(read, sorted(found, key=lambda strip: -strip.length / strip.height)))
+            lines = list(pool.map(self._line, sorted(strips, key=lambda each: -each.length / each.height)))
         return _best_of([run for line in lines for run in line.labels() if run.score >= _LEGIBLE])
+
+    def _line(self, strip: "Strip") -> Run:
+        """A tall strip is a lone narrow character, or a line that runs downwards."""
+        across = self._run(strip)
+        if strip.height > 1.2 * strip.length and (down := self._run(strip.turned())).weight > max(
+            1, across.weight
+        ):
+            return down
+        return across
+
+    def _run(self, strip: "Strip") -> Run:
+        return Run(strip, _transcribe(self._reader, strip.cut_from(self._array).tobytes()))
 
 
 lock = threading.RLock()
@@ -121,3 +143,8 @@ def _best_of(runs: list[Run]) -> list[Run]:
         if all(overlap(run.box, other.box) < 0.5 for other in kept):
             kept.append(run)
     return kept
+
+
+def _same_place(strip: Box, read: Box) -> bool:
+    """Whether no character could hide in the difference."""
+    return all(abs(one - other) <= (read[3] - read[1]) / 4 for one, other in zip(strip, read, strict=True))

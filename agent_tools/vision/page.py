@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 from math import exp
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
     from playproof.agent_tools.vision.strips import Strip
 
 _MOST_JOINED = 3
-_LABEL_GAP = 2
-"""Heights between two characters' centres from which they belong to different labels. A space is under one."""
+_RESEMBLANCE = 0.75
+_LABEL_GAP = 2.5
+"""Steps from one character to the next that part two labels. A space makes two at most."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,16 @@ class Run:
         """Characters probably right less those probably wrong: a whole reading beats a part of it."""
         return sum(2 * certainty - 1 for certainty in self.transcript.certainties)
 
+    def resembles(self, query: str) -> bool:
+        """Whether it has most of the query's letters, and just its digits."""
+        wanted, text = fold(query), fold(self.transcript.text)
+        same_digits = [*filter(str.isdigit, wanted)] == [*filter(str.isdigit, text)]
+        return same_digits and SequenceMatcher(None, wanted, text).ratio() >= _RESEMBLANCE
+
     def labels(self) -> Iterator["Run"]:
         slices = self.transcript.slices
-        gap = _LABEL_GAP * self._slices_per_height
-        room = round(gap / 4)
+        gap = max(_LABEL_GAP * min(self._pitch, self._slices_per_height), 1.25 * self._slices_per_height)
+        room = int(gap / 3)
         cuts = [(a.end, b.start) for a, b in pairwise(self.transcript.inked) if b.start - a.end > gap]
         if not cuts:
             yield self
@@ -55,9 +63,14 @@ class Run:
 
     def box_of(self, start: int, end: int) -> Box:
         """Slices mark the middle of a character, so half of one is added at each end."""
-        inked, count = self.transcript.inked, len(self.transcript.slices)
-        pitch = median([b.start - a.start for a, b in pairwise(inked)] or [self._slices_per_height])
+        pitch, count = self._pitch, len(self.transcript.slices)
         return self.strip.part(max(0, (start - pitch / 2) / count), min(1, (end + pitch / 2) / count)).box
+
+    @cached_property
+    def _pitch(self) -> float:
+        """Slices from one character to the next."""
+        steps = [b.start - a.start for a, b in pairwise(self.transcript.inked)]
+        return median(steps or [self._slices_per_height / 2])
 
     @property
     def _slices_per_height(self) -> float:
@@ -129,7 +142,7 @@ def _joins(one: Run, other: Run, follows: Callable[[Box, Box, float], bool]) -> 
 
 def _beside(one: Box, other: Box, height: float) -> bool:
     gap = other[0] - one[2]
-    return -height < gap < _LABEL_GAP * height and one[0] < other[0] and abs(_drop(one, other)) < height / 3
+    return -height < gap < 2 * height and one[0] < other[0] and abs(_drop(one, other)) < height / 3
 
 
 def _beneath(one: Box, other: Box, height: float) -> bool:

@@ -1,4 +1,4 @@
-"""Where the lines of text are: strips of an image, each cut out for the recogniser. Importing this is slow."""
+"""The strips of an image that hold lines of text, cut out for the recogniser. Importing this is slow."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,10 +14,13 @@ _CORE = 0.2
 """Heat from which a pixel is part of a line. It is generous, since the recogniser rejects what is no text."""
 _GROWTH = 1.6
 """The detector marks a shrunken core of each line. This is PaddleOCR's own factor for growing it back."""
-_END_ROOM = 0.15
+_END_ROOM = 0.25
 """Heights to add at each end, for a minus sign or a full stop that the detector left out."""
 _TILT = 4
 """Degrees below which a slope is noise in the outline."""
+_NEIGHBOURHOOD = 49, 49
+_MOST_GAIN = 4
+_LOOSE = 1.5
 _LONGEST = 4000
 
 
@@ -30,6 +33,8 @@ class Strip:
     height: float
     angle: float = 0
     """Clockwise, in radians."""
+    stretch: float = 1
+    """How much its cut is widened."""
 
     @property
     def box(self) -> Box:
@@ -44,11 +49,15 @@ class Strip:
         """The stretch between two fractions of its length."""
         along = (start + end - 1) / 2 * self.length
         x, y = self.x + along * math.cos(self.angle), self.y + along * math.sin(self.angle)
-        return Strip(x, y, (end - start) * self.length, self.height, self.angle)
+        return replace(self, x=x, y=y, length=(end - start) * self.length)
 
     def turned(self) -> "Strip":
         """The same area, read from the top down."""
         return replace(self, length=self.height, height=self.length, angle=self.angle + math.pi / 2)
+
+    def loosened(self) -> "Strip":
+        """With more room above and below, which makes the letters smaller to the recogniser."""
+        return replace(self, height=self.height * _LOOSE, stretch=_LOOSE)
 
     def cut_from(self, pixels: Pixels) -> Pixels:
         length, height = max(1, round(self.length)), max(1, round(self.height))
@@ -66,7 +75,7 @@ class Strip:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        width = min(max(16, 8 * round(length * LINE_HEIGHT / height / 8)), _LONGEST)
+        width = min(max(16, 8 * round(self.stretch * length * LINE_HEIGHT / height / 8)), _LONGEST)
         return cv2.resize(cut, (width, LINE_HEIGHT))
 
 
@@ -79,7 +88,20 @@ def find_strips(detector: Detector, pixels: Pixels, scale: float) -> list[Strip]
     cores = (detector.heat(padded)[: size[1], : size[0]] > _CORE).astype(np.uint8)
     outlines, _ = cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     strips = [_grown(outline, scale) for outline in outlines if min(cv2.boundingRect(outline)[2:]) > 1]
-    return _merged(strips)
+    return [_with_room(strip) for strip in _merged(strips)]
+
+
+def with_more_contrast(pixels: Pixels) -> Pixels:
+    """Each neighbourhood's range of colour is stretched, so that faint text shows."""
+    around = cv2.blur(pixels, _NEIGHBOURHOOD)
+    grey = cv2.cvtColor(cv2.absdiff(pixels, around), cv2.COLOR_RGB2GRAY)
+    reach = cv2.blur(cv2.dilate(grey, np.ones(_NEIGHBOURHOOD, np.uint8)), _NEIGHBOURHOOD)
+    gain = np.clip(128 / np.arange(1, 257, dtype=np.float32), 1, _MOST_GAIN)[reach]
+    return cv2.blendLinear(pixels, around, gain, 1 - gain)
+
+
+def _with_room(strip: Strip) -> Strip:
+    return replace(strip, length=strip.length + 2 * round(_END_ROOM * min(strip.height, 2 * strip.length)))
 
 
 def _grown(outline: Pixels, scale: float) -> Strip:
@@ -87,16 +109,14 @@ def _grown(outline: Pixels, scale: float) -> Strip:
     if length < height:
         length, height, degrees = height, length, degrees + 90
     degrees = (degrees + 90) % 180 - 90
-    tilted = _TILT < abs(degrees) < 90 - _TILT and length > 2 * height
+    tilted = _TILT < abs(degrees) < 45 and length > 2 * height
     if tilted:
         x, y, length, height = x + 0.5, y + 0.5, length + 1, height + 1
     else:
         left, top, length, height = cv2.boundingRect(outline)
         x, y = left + length / 2, top + height / 2
     growth = _GROWTH * length * height / (length + height)
-    height += growth
-    length += growth + 2 * _END_ROOM * min(height, length + growth)
-    strip = Strip(x / scale, y / scale, length / scale, height / scale)
+    strip = Strip(x / scale, y / scale, (length + growth) / scale, (height + growth) / scale)
     return replace(strip, angle=math.radians(degrees)) if tilted else _upright(strip.box)
 
 

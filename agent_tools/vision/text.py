@@ -52,8 +52,10 @@ def locate_text(
         sight, page, window = _read(frame, area, ocr_model, closely=False)
         found = _find(page, query, window, area)
         if not _settles(found, query, sight):
-            _, page, window = _read(frame, area, ocr_model, closely=True)
-            found = _find(page, query, window, area)
+            sight, page, window = _read(frame, area, ocr_model, closely=True)
+            found = _find(page, query, window, area) or _find(
+                sight.second_opinion(query), query, window, area
+            )
     return Located(found) if found else _miss(query, page, whole_image=region is None)
 
 

@@ -1,6 +1,6 @@
 """All that the recogniser made of one line, and the search for a query in it.
 
-The recogniser (a CTC network) gives each thin slice of a line a probability for every character, and for none.
+The recogniser (a CTC network) gives each thin slice of a line a probability for every character, or none.
 Its best string is one path through those. A query matches where its own path is nearly as likely.
 """
 
@@ -10,18 +10,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from playproof.graphs.labels import MATCH_KINDS, MatchKind, kind_between, squeezed
 
 Slice = dict[str, float]
 """Probabilities by character. The empty string stands for none."""
 
-_DOUBT = math.log(20)
-"""A query may be this much less likely than the best string."""
+_DOUBT = math.log(50)
+"""A character may be this much less likely than the best one. Beyond it, "Charge" starts to pass for "Change"."""
 _DOUBT_PER_CHARACTER = math.log(2)
-"""A short query gets less: it has few other characters to vouch for a doubtful one."""
+"""What a whole query may add up to. A short one has few characters to vouch for a doubtful one."""
 _SAME_SHAPE = str.maketrans("一—–−―口力工二卜夕八へ‘’“”×", "ー----ロカエニトタハヘ''\"\"x")
-_NUMBER = re.compile(r"[-−–]?\d+(?:[-.,:/]\d+)*")
+_CODE = re.compile(r"[-−–]?\d+(?:[-.,:/]\d+)*|\b[IVX][IVXl]*\b|[Ⅰ-Ⅻ]|\b[A-Z]\b")
+"""A number, a Roman numeral or a lone capital: "Level 2", "Stage II", "Rank B"."""
+_TWINS = {"0", "o"}, {"1", "i", "l"}, {".", ","}
 _CAPITAL_I = re.compile(r"\b(?=l*[A-Z])[A-Zl]+\b")
 """Many fonts draw I and l alike, and the recogniser prefers "Al" to "AI"."""
 
@@ -39,6 +42,10 @@ class Glyph:
     end: int
     """The slices that show it."""
 
+    @property
+    def is_space(self) -> bool:
+        return self.char.isspace()
+
 
 @dataclass(frozen=True, slots=True)
 class Match:
@@ -50,12 +57,34 @@ class Match:
     """The log of how much likelier the best string is."""
 
 
+class _Path(NamedTuple):
+    doubt: float
+    entry: int
+    """The slice at which it left the best string."""
+    spelt: int
+    """How much of the query it has spelt, between the slices `start` and `end`."""
+    symbol: str
+    """What it took the last slice for."""
+    start: int
+    end: int
+
+    def steps(self, wanted: str, at: int, symbol: str, cost: float, *, anew: bool) -> Iterator["_Path"]:
+        """Its ways through one more slice. A repeated symbol is one character, unless it starts `anew`."""
+        doubt, entry, spelt, previous, start, end = self
+        if not symbol:
+            yield _Path(doubt + cost, entry, spelt, symbol, start, end)
+        elif symbol == previous and not anew:
+            yield _Path(doubt + cost, entry, spelt, symbol, start, at + 1)
+        elif wanted.startswith(symbol, spelt):
+            yield _Path(doubt + cost, entry, spelt + len(symbol), symbol, start if spelt else at, at + 1)
+
+
 class Transcript:
     def __init__(self, slices: Sequence[Slice]) -> None:
         self.slices = slices
         self.glyphs = list(_best_path(slices))
         """The best string, spaces included."""
-        self.inked = [glyph for glyph in self.glyphs if not glyph.char.isspace()]
+        self.inked = [glyph for glyph in self.glyphs if not glyph.is_space]
         self.text = "".join(glyph.char for glyph in self.glyphs).strip()
 
     @cached_property
@@ -86,42 +115,34 @@ class Transcript:
 
     def _matches(self, wanted: str) -> Iterator[Match]:
         """Follow every likely path that spells `wanted`, with the best string on either side of it."""
-        limit = min(_DOUBT, _DOUBT_PER_CHARACTER * len(wanted))
+        limit = _DOUBT_PER_CHARACTER * len(wanted)
+        starts, ends = {glyph.start for glyph in self.glyphs}, {glyph.end for glyph in self.glyphs}
         within = {at for glyph in self.glyphs for at in range(glyph.start + 1, glyph.end)}
-        starts = {glyph.start for glyph in self.glyphs}
-        # By where a path left the best string, how much it has spelt and its last symbol: doubt, first, last.
-        paths: dict[tuple[int, int, str], tuple[float, int, int]] = {}
+        paths: list[_Path] = []
         for at, options in enumerate(self._doubts):
             if at not in within and (at in starts or any(map(wanted.startswith, filter(None, options)))):
-                paths[at, 0, ""] = 0, at, at
-            earlier, paths = paths, {}
-            for (entry, spelt, previous), (doubt, first, last) in earlier.items():
-                for symbol, cost in options.items():
-                    if doubt + cost > limit:
-                        continue
-                    steps = []
-                    if not symbol:
-                        steps.append((spelt, first, last))
-                    elif symbol == previous and not (at in starts and symbol.isdigit()):
-                        steps.append((spelt, first, at))
-                    if symbol and (symbol != previous or at in starts) and wanted.startswith(symbol, spelt):
-                        steps.append((spelt + len(symbol), first if spelt else at, at))
-                    for count, *span in steps:
-                        if doubt + cost < paths.get((entry, count, symbol), (math.inf,))[0]:
-                            paths[entry, count, symbol] = doubt + cost, span[0], span[1]
-            for (entry, spelt, _), (doubt, first, last) in paths.items():
-                if spelt == len(wanted) and at + 1 not in within:
-                    if kind := self._kind(wanted, entry, first, last + 1, at + 1):
-                        yield Match(kind, first, last + 1, doubt)
+                paths.append(_Path(doubt=0, entry=at, spelt=0, symbol="", start=at, end=at))
+            longer = [
+                step
+                for path in paths
+                for option in options.items()
+                for step in path.steps(wanted, at, *option, anew=at in starts and at in ends)
+                if step.doubt <= limit
+            ]
+            paths = list({(p.entry, p.spelt, p.symbol): p for p in sorted(longer, reverse=True)}.values())
+            for path in paths:
+                if path.spelt == len(wanted) and at + 1 not in within:
+                    yield from self._if_whole(wanted, path, leaving=at + 1)
 
-    def _kind(self, wanted: str, entry: int, start: int, end: int, leaving: int) -> MatchKind | None:
-        """What the path dropped between `entry` and `start`, or `end` and `leaving`, is gone but for spaces."""
-        before = "".join(g.char for g in self.glyphs if g.end <= (start if g.char.isspace() else entry))
-        after = "".join(g.char for g in self.glyphs if g.start >= (end if g.char.isspace() else leaving))
-        read = "".join(g.char for g in self.glyphs if g.end > start and g.start < end)
+    def _if_whole(self, wanted: str, path: _Path, leaving: int) -> Iterator[Match]:
+        """The match, unless it splits a word or a number. What the path dropped is gone, but for spaces."""
+        before = "".join(g.char for g in self.glyphs if g.end <= (path.start if g.is_space else path.entry))
+        after = "".join(g.char for g in self.glyphs if g.start >= (path.end if g.is_space else leaving))
+        read = "".join(g.char for g in self.glyphs if g.end > path.start and g.start < path.end)
         if fold(read) != wanted:  # Case tells where a word ends, so take it from what was read.
             read = wanted.upper() if read.isupper() else wanted.capitalize() if read[:1].isupper() else wanted
-        return kind_between(before, read, after)
+        if kind := kind_between(before, read, after):
+            yield Match(kind, path.start, path.end, path.doubt)
 
     @cached_property
     def _doubts(self) -> list[dict[str, float]]:
@@ -136,7 +157,7 @@ class Transcript:
 
         for at in slices_of(_CAPITAL_I):
             odds[at]["i"] = max(odds[at].get("i", 0), self.slices[at].get("l", 0))
-        numeric, doubts = slices_of(_NUMBER), []
+        coded, doubts = slices_of(_CODE), []
         for at, options in enumerate(odds):
             best = fold(max(self.slices[at], key=self.slices[at].__getitem__))
             top = options[best]
@@ -144,19 +165,19 @@ class Transcript:
                 {
                     symbol: max(0, math.log(top / odd))
                     for symbol, odd in options.items()
-                    if odd > top * math.exp(-_DOUBT) and _may_replace(best, symbol, in_number=at in numeric)
+                    if odd > top * math.exp(-_DOUBT) and _may_replace(best, symbol, in_code=at in coded)
                 }
             )
         return doubts
 
 
-def _may_replace(best: str, other: str, *, in_number: bool) -> bool:
-    """Any number is as plausible as the next, so none is ever turned into another: only O for 0 and such."""
+def _may_replace(best: str, other: str, *, in_code: bool) -> bool:
+    """One code is as plausible as the next, so none is turned into another: only O for 0 and the like."""
     if other == best:
         return True
-    if in_number:
-        return other.isalpha() if best.isdigit() else bool(other) and not other.isalnum() and best != "-"
-    return best.isalpha() or not (other.isdigit() or other == "-")
+    if not in_code:
+        return best.isalpha() or not (other.isdigit() or other == "-")
+    return (best.isdigit() and other.isalpha()) or any({best, other} <= twins for twins in _TWINS)
 
 
 def _folded(odds: Slice) -> Slice:
