@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
-from playproof.agent_tools.vision import ocr
+from playproof.agent_tools.vision import ocr, templates
 from playproof.cli import main
 from playproof.evals.benchmarks import environments
 from playproof.evals.benchmarks.vision import Trial, peers, tabulate, trials
@@ -121,6 +121,14 @@ def test_only_an_unchanged_frame_is_timed_with_full_caches(bench, monkeypatch):
         *("forget", "Start Game", "Options"),
     ]
     assert len({id(frame) for frame in frames}) == len(frames)
+
+
+def test_an_icon_is_timed_with_empty_caches(bench, monkeypatch):
+    events = []
+    monkeypatch.setattr(trials, "locate_image", lambda *_: events.append("search") or Located())
+    monkeypatch.setattr(templates, "forget", lambda: events.append("forget"))
+    bench([ICON, ICON], "--no-peers")
+    assert events == ["forget", "search"] * 3  # The first is the warm-up.
 
 
 @pytest.mark.parametrize(("size", "met"), [((1280, 720), True), ((1920, 1080), False), ((640, 360), None)])

@@ -140,8 +140,7 @@ def _region(case: Case, size: tuple[int, int]) -> Box | None:
 
 def _forget() -> None:
     ocr.forget()
-    if forget := getattr(templates, "forget", None):
-        forget()
+    templates.forget()
 
 
 def _timed(case: Case, search: Callable[[], Located]) -> Answer:
