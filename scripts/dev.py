@@ -21,9 +21,11 @@ TOOLS = ROOT / ".tools"
 VENV = ROOT / ".venv"
 UV = "uv>=0.9,<1"
 
-# Debian package: the program or the path that shows it is installed, and the tests that need it.
+# Debian package: the program or the path pattern that shows it is installed, and the tests that need it.
 SYSTEM_PACKAGES = {
     "xvfb": ("Xvfb", "all that open a window"),
+    "libgl1": ("/usr/lib/*/libGL.so.1", "the one on opencv-python"),
+    "libglib2.0-0": ("/usr/lib/*/libglib-2.0.so.0", "the one on opencv-python"),
     "openbox": ("openbox", "those under a window manager"),
     "supertux": ("supertux2", "those on SuperTux"),
     "openttd": ("openttd", "those on OpenTTD"),
@@ -131,7 +133,7 @@ def missing_packages(packages: dict[str, tuple[str, str]]) -> list[str]:
     return [
         package
         for package, (sign, _) in packages.items()
-        if not (Path(sign).exists() if sign.startswith("/") else shutil.which(sign, path=path))
+        if not (any(Path("/").glob(sign[1:])) if sign.startswith("/") else shutil.which(sign, path=path))
     ]
 
 
