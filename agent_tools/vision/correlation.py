@@ -12,8 +12,8 @@ import numpy as np
 
 from playproof.agent_tools.vision.icon import SMALLEST, Bytes, Floats, Icon, Size, floats, side_of
 
-_BATCH = 32
-"""How many places of each scale are fitted at first. More follow for as long as they fit."""
+_PIXELS_A_PLACE = 12_000
+"""Chance likenesses grow with the area, and so do the places of each scale that are fitted at first."""
 _MOST_PLACES = 2048
 _FINE, _FINEST = 40, 100
 """The sides of the grids on which a place is fitted last."""
@@ -41,8 +41,9 @@ def places(guide: Bytes, icon: Icon, scales: tuple[float, float], least: float) 
 
     thumbnail = icon.thumbnail()
     coarse = round(1.8 * side_of(thumbnail))
-    waiting, batch, fitted = _sweep(guide, icon, thumbnail, scales), _BATCH, []
-    while waiting:
+    batch = min(32, max(6, guide.size // _PIXELS_A_PLACE))
+    waiting, fitted = _sweep(guide, icon, thumbnail, scales), []
+    while waiting:  # A scale gets more places for as long as its last ones still fit.
         boxes, scores = fit(np.concatenate([each[:batch] for each in waiting]), coarse)
         fitted.append((boxes, scores))
         by_scale = np.split(scores, np.cumsum([len(each[:batch]) for each in waiting]))
@@ -156,7 +157,7 @@ class _Fitter:
         contrast = math.sqrt(centred**2 @ self._weights) + 1e-3
         self._pattern = centred / contrast
 
-        dy, dx = (each[rows, columns] / contrast for each in np.gradient(pattern))
+        dy, dx = (each[rows, columns] / contrast for each in floats(np.gradient(pattern)))
         dx, dy = dx * self._grid[0], dy * self._grid[1]
         slopes = np.column_stack(
             [dx * (1 - self._across), dy * (1 - self._down), dx * self._across, dy * self._down]

@@ -50,8 +50,8 @@ def judge(image: Bytes, icon: Icon, box: Floats, shape: float) -> tuple[float, D
     expected, weights = _luma_chroma(own), _centrality(grid)
     if icon.transparent:
         # What shows through may be anything that is also seen around it. So a tick in a box is not.
-        outside = resized(icon.outside, grid)
-        around, through = _luma_chroma(patch)[outside >= 0.9 * outside.max()], (1 - alpha)[:, :, None]
+        outside = resized(icon.outside, grid) * (1 - alpha)
+        around, through = _luma_chroma(patch)[outside >= 0.95 * outside.max()], (1 - alpha)[:, :, None]
         expected = seen.clip(expected + through * around.min(axis=0), expected + through * around.max(axis=0))
         weights = np.ones_like(alpha)
 
