@@ -41,7 +41,7 @@ class Line:
     score: float
     """The mean probability of its characters."""
     certainty: float = 1.0
-    """The probability of its least certain character."""
+    """The probability of its least certain character, which may be one that was left out."""
 
 
 class Sight:
@@ -60,7 +60,7 @@ class Sight:
     def close(self) -> Page:
         """The glance and a finer look together. Where both read the same place, the better reading stands."""
         least, most = map(self._scale_to, _CLOSE_PIXELS)
-        sure = [run for run in self.glance.runs if min(run.transcript.certainties) >= _SURE]
+        sure = [run for run in self.glance.runs if run.transcript.certainty >= _SURE]
         strips = self._strips(min(2, most, max(1, least)), enhanced=True)
         news = [strip for strip in strips if not any(_same_place(strip.box, run.box) for run in sure)]
         return Page(_best_of([*self.glance.runs, *self._read(news)]))

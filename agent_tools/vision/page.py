@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from playproof.agent_tools.vision.strips import Strip
 
 _MOST_JOINED = 3
-_RESEMBLANCE = 0.75
+_RESEMBLANCE = 0.8
+"""Fewer slips than one in five letters. A short word has too many neighbours to get a second chance."""
 _LABEL_GAP = 2.5
 """Steps from one character to the next that part two labels. A space makes two at most."""
 
@@ -47,7 +48,7 @@ class Run:
         """Whether it has most of the query's letters, and just its digits."""
         wanted, text = fold(query), fold(self.transcript.text)
         same_digits = [*filter(str.isdigit, wanted)] == [*filter(str.isdigit, text)]
-        return same_digits and SequenceMatcher(None, wanted, text).ratio() >= _RESEMBLANCE
+        return same_digits and SequenceMatcher(None, wanted, text).ratio() > _RESEMBLANCE
 
     def labels(self) -> Iterator["Run"]:
         slices = self.transcript.slices
@@ -84,35 +85,37 @@ class Page:
     def find(self, query: str) -> list[Candidate]:
         found = [_candidate([run], match) for run in self.runs for match in run.transcript.find(query)]
         wanted = set(fold(query))
-        for chain, wrapped in self._chains:
+        for chain in self._chains:
             if all(wanted & run.transcript.letters for run in chain) and not wanted.difference(
                 *(run.transcript.letters for run in chain)
             ):
-                found += _across(chain, query, wrapped=wrapped)
+                found += _across(chain, query)
         return found
 
     @cached_property
-    def _chains(self) -> list[tuple[tuple[Run, ...], bool]]:
-        """Runs that may be one label, and whether they are stacked or side by side."""
+    def _chains(self) -> list[tuple[Run, ...]]:
+        """Runs that may be one label, side by side or stacked."""
         chains = []
-        for follows, wrapped in ((_beside, False), (_beneath, True)):
+        for follows in (_beside, _beneath):
             nexts = {run: [each for each in self.runs if _joins(run, each, follows)] for run in self.runs}
             growing: list[tuple[Run, ...]] = [(run,) for run in self.runs]
             for _ in range(_MOST_JOINED - 1):
                 growing = [(*chain, run) for chain in growing for run in nexts[chain[-1]]]
-                chains += [(chain, wrapped) for chain in growing]
+                chains += growing
         return chains
 
 
-def _across(chain: Sequence[Run], query: str, *, wrapped: bool) -> Iterator[Candidate]:
-    """Stacked lines count only whole, or "Start Game" over "Level Editor" would show "Game Level"."""
+def _across(chain: Sequence[Run], query: str) -> Iterator[Candidate]:
+    """Runs count only whole unless they read on, or "New Game" over "Options" would show "Game Options"."""
+    texts = [run.transcript.text for run in chain]
+    reads_on = all(one[-1] in ":,：，、" or other[0].islower() for one, other in pairwise(texts))
     slices = [each for run in chain for each in (*run.transcript.slices, {" ": 1.0})]
     first_end, last_start = (
         len(chain[0].transcript.slices),
         len(slices) - len(chain[-1].transcript.slices) - 1,
     )
     for match in Transcript(slices).find(query):
-        if match.start < first_end and match.end > last_start and (match.kind == "exact" or not wrapped):
+        if match.start < first_end and match.end > last_start and (match.kind == "exact" or reads_on):
             yield _candidate(chain, match)
 
 

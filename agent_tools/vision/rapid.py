@@ -27,7 +27,8 @@ class Detector:
 
     def heat(self, pixels: Pixels) -> Pixels:
         """How likely each pixel is to lie in the core of a line. Both sides must be multiples of 32."""
-        return _run(self._session, pixels)[0]
+        heat: Pixels = _run(self._session, pixels)[0]
+        return heat
 
 
 class Recogniser:

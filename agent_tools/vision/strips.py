@@ -19,7 +19,9 @@ _END_ROOM = 0.25
 _TILT = 4
 """Degrees below which a slope is noise in the outline."""
 _NEIGHBOURHOOD = 49, 49
+"""Wider than any stroke, so that a letter is compared with its background."""
 _MOST_GAIN = 4
+"""More would turn the noise of a plain background into shapes."""
 _LOOSE = 1.5
 _LONGEST = 4000
 
@@ -96,7 +98,7 @@ def with_more_contrast(pixels: Pixels) -> Pixels:
     around = cv2.blur(pixels, _NEIGHBOURHOOD)
     grey = cv2.cvtColor(cv2.absdiff(pixels, around), cv2.COLOR_RGB2GRAY)
     reach = cv2.blur(cv2.dilate(grey, np.ones(_NEIGHBOURHOOD, np.uint8)), _NEIGHBOURHOOD)
-    gain = np.clip(128 / np.arange(1, 257, dtype=np.float32), 1, _MOST_GAIN)[reach]
+    gain = cv2.LUT(reach, np.clip(128 / np.arange(1, 257, dtype=np.float32), 1, _MOST_GAIN))
     return cv2.blendLinear(pixels, around, gain, 1 - gain)
 
 

@@ -34,7 +34,7 @@ def read_text(image: ImageSource, region: Box | None = None, *, ocr_model: Model
             run.transcript.text,
             _placed(run.box, window),
             round(run.score, 3),
-            round(min(run.transcript.certainties), 3),
+            round(run.transcript.certainty, 3),
         )
         for run in page.runs
     )

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from playproof.graphs.labels import MATCH_KINDS, MatchKind, kind_between, squeezed
@@ -18,7 +18,7 @@ Slice = dict[str, float]
 """Probabilities by character. The empty string stands for none."""
 
 _DOUBT = math.log(50)
-"""A character may be this much less likely than the best one. Beyond it, "Charge" starts to pass for "Change"."""
+"""A character may be this much less likely than the best one. Any more, and "Charge" passes for "Change"."""
 _DOUBT_PER_CHARACTER = math.log(2)
 """What a whole query may add up to. A short one has few characters to vouch for a doubtful one."""
 _SAME_SHAPE = str.maketrans("一—–−―口力工二卜夕八へ‘’“”×", "ー----ロカエニトタハヘ''\"\"x")
@@ -96,6 +96,18 @@ class Transcript:
         ]
 
     @cached_property
+    def certainty(self) -> float:
+        """That of its least certain character, or of the gap that is likeliest to hide one."""
+        shown = {at: fold(glyph.char) for glyph in self.inked for at in range(glyph.start, glyph.end)}
+        gaps = [
+            1 - odd
+            for at, odds in enumerate(self.slices)
+            for symbol, odd in _folded(odds).items()
+            if at not in shown and symbol not in ("", shown.get(at - 1), shown.get(at + 1))
+        ]
+        return min([*self.certainties, *gaps], default=0)
+
+    @cached_property
     def letters(self) -> frozenset[str]:
         """Every folded character that a match could use."""
         return frozenset("".join(symbol for options in self._doubts for symbol in options))
@@ -158,6 +170,10 @@ class Transcript:
         for at in slices_of(_CAPITAL_I):
             odds[at]["i"] = max(odds[at].get("i", 0), self.slices[at].get("l", 0))
         coded, doubts = slices_of(_CODE), []
+        # Nor may a code grow. The slices next to it are closed up to the next character.
+        for earlier, later in pairwise([Glyph(" ", 0, 0), *self.glyphs, Glyph(" ", len(odds), len(odds))]):
+            if any(not each.is_space and each.start in coded for each in (earlier, later)):
+                coded.update(range(earlier.end, later.start))
         for at, options in enumerate(odds):
             best = fold(max(self.slices[at], key=self.slices[at].__getitem__))
             top = options[best]

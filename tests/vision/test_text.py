@@ -4,10 +4,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
-from playproof.agent_tools.vision import locate_text, read_text
-from playproof.agent_tools.vision.rapid import Detector
+from playproof.agent_tools.vision import locate_text, ocr, read_text, strips
+from playproof.agent_tools.vision.page import Page, Run
+from playproof.agent_tools.vision.rapid import Detector, Recogniser
+from playproof.agent_tools.vision.strips import Strip
+from playproof.agent_tools.vision.transcript import Transcript
 from playproof.graphs.errors import PlayproofError
+from playproof.graphs.geometry import center
 from support.screens import screen
 
 MENU = screen(("Quick Play", 320, 60), ("Play Again", 320, 140), ("Play", 320, 220), ("Gold: 100", 320, 300))
@@ -19,6 +24,7 @@ def near(point):
 
 @pytest.fixture
 def sizes_read(monkeypatch):
+    ocr.forget()
     sizes, heat = [], Detector.heat
     monkeypatch.setattr(
         Detector, "heat", lambda self, image: sizes.append(image.shape[1::-1]) or heat(self, image)
@@ -71,6 +77,78 @@ def test_a_large_frame_gives_coordinates_at_its_own_size():
     assert locate_text(image, "Continue").best.center == near((2000, 1200))
 
 
+@pytest.mark.parametrize("label", ["Return to\nmain menu", "Buy More\nInventory\nSpace"])
+def test_a_wrapped_label_is_joined_and_aimed_at_on_its_text(label):
+    image = screen((label, 320, 180))
+    best = locate_text(image, label.replace("\n", " ")).best
+    left, top, right, bottom = best.box
+    assert (best.match, (left + right) / 2, (top + bottom) / 2) == ("exact", near(320), near(180))
+    assert best.center in [near(center(line.box)) for line in read_text(image)]
+
+
+def test_a_phrase_runs_on_in_a_sentence_but_not_from_one_menu_item_to_the_next():
+    image = screen(("Do you want\nto quit now?", 160, 180), ("New Game\nOptions", 480, 180))
+    assert locate_text(image, "want to quit").best.match == "contains"
+    assert not locate_text(image, "Game Options").candidates
+
+
+def test_a_caption_joins_its_value_but_two_numbers_stay_two():
+    image = screen(("Gold:", 100, 60), ("250", 210, 60), ("12", 100, 260), ("34", 180, 260))
+    assert locate_text(image, "Gold: 250").best
+    assert [bool(locate_text(image, query).best) for query in ("12", "34", "1234")] == [True, True, False]
+
+
+@pytest.mark.parametrize("counter", [*"0123456789", "-5"])
+def test_a_lone_digit_is_read(counter):
+    lines = read_text(screen((counter, 320, 180), font_size=16), (300, 165, 340, 195))
+    assert [line.text for line in lines] == [counter]
+    assert 0.5 < lines[0].certainty <= lines[0].score
+
+
+def test_labels_far_apart_in_one_strip_are_each_exact():
+    slices = [{char.strip("_"): 1.0} for char in "_B_u_y" + "_" * 14 + "S_e_l_l_"]
+    line = Run(Strip(x=112, y=24, length=8 * len(slices), height=48), Transcript(slices))
+    (found,) = Page(list(line.labels())).find("Sell")
+    assert (found.match, found.center) == ("exact", near((188, 24)))
+
+
+def test_outlined_and_tilted_text_is_found():
+    image = screen()
+    font = ImageFont.load_default(30)
+    ImageDraw.Draw(image).text(
+        (320, 180), "Bonus Round", "black", font, "mm", stroke_width=2, stroke_fill="gold"
+    )
+    assert locate_text(image.rotate(20, Image.Resampling.BICUBIC), "Bonus Round").best.center == near(
+        (320, 180)
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "found"), [("Cahcel", "Cancel", True), ("Level 101", "Level 107", False)]
+)
+def test_a_near_miss_is_read_again_unless_a_number_differs(monkeypatch, request, first, second, found):
+    readings = iter([first, second])
+    monkeypatch.setattr(Recogniser, "read", lambda *_: [{char: 1.0} for char in next(readings)])
+    monkeypatch.setattr(strips, "find_strips", lambda *_: [Strip(320, 180, 100, 30)])
+    ocr.forget()
+    request.addfinalizer(ocr.forget)
+    assert bool(locate_text(MENU, second).candidates) == found
+
+
+def test_a_faint_digit_is_found():
+    faint = Image.blend(screen(), screen(("4", 320, 180), font_size=12), 0.1)
+    assert locate_text(faint, "4", (300, 165, 340, 195)).best
+
+
+def test_a_partial_match_does_not_hide_a_small_exact_one_whatever_was_asked_before():
+    image = screen(("Play Again", 400, 300), size=(1920, 1080), font_size=48)
+    ImageDraw.Draw(image).text((1500, 900), "Play", "gray", ImageFont.load_default(9), "mm")
+    ocr.forget()
+    first = locate_text(image, "Play Again")
+    assert locate_text(image, "Play").best.center == near((1500, 900))
+    assert locate_text(image, "Play Again") == first
+
+
 def test_lines_come_in_reading_order():
     assert [line.text for line in read_text(MENU)] == ["Quick Play", "Play Again", "Play", "Gold: 100"]
 
@@ -96,7 +174,7 @@ def test_a_blank_image_of_any_shape_has_no_text(size):
     [
         (" ", None, "empty"),
         ("<b></b>", None, "empty"),
-        ("Играть", None, "cannot read 'Играть'"),
+        ("Играть", None, "cannot read 'Играть'.*PLAYPROOF_OCR_MODEL"),
         ("Play", (640, 0, 700, 50), "outside the 640x360 image"),
         ("Play", (50, 50, 10, 10), "left < right"),
         ("Play", (0, 0, math.inf, 10), "left < right"),
@@ -118,6 +196,23 @@ def test_one_frame_is_read_once_for_many_queries_and_threads(sizes_read):
 def test_a_region_reads_only_its_surroundings(sizes_read):
     assert locate_text(screen(("Small", 200, 100)), "Small", (140, 80, 260, 120)).best
     assert sizes_read == [(192, 128)]
+
+
+def test_only_the_line_that_changed_is_read_again(monkeypatch):
+    before, after = (screen(("Inventory", 120, 40), (gold, 500, 320)) for gold in ("Gold: 70", "Gold: 20"))
+    ocr.forget()
+    locate_text(before, "Inventory")
+    cuts, read = [], Recogniser.read
+    monkeypatch.setattr(Recogniser, "read", lambda self, strip: cuts.append(strip) or read(self, strip))
+    assert locate_text(after, "Gold: 20").best
+    assert len(cuts) == 1
+
+
+def test_old_frames_are_let_go(sizes_read):
+    frames = [screen(("Wait", 40 + shift, 30), size=(128, 64)) for shift in range(9)]
+    for frame in (*frames, frames[-1], frames[0]):
+        locate_text(frame, "Wait")
+    assert len(sizes_read) == 10
 
 
 def test_changed_pixels_are_read_again(tmp_path):

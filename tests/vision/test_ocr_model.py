@@ -1,0 +1,51 @@
+"""Loading another recogniser."""
+
+import pytest
+
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.vision import locate_text, rapid, read_text
+from playproof.graphs.errors import PlayproofError
+from support.screens import screen
+
+BUY = screen(("Buy", 320, 180))
+
+
+@pytest.fixture(scope="module")
+def cyrillic(tmp_path_factory):
+    """The bundled model without its list of characters, and beside it one in which Buy is spelt Бую."""
+    bundled, model = rapid._bundled("rec"), tmp_path_factory.mktemp("модель") / "model.onnx"
+    model.write_bytes(bundled.read_bytes().replace(b"\tcharacter", b"\tsomething"))
+    listed = "\n".join(rapid._characters(rapid._session(bundled, threads=1), bundled))
+    model.with_suffix(".txt").write_text(listed.translate(str.maketrans("Buy", "Бую")), "utf-8")
+    return model
+
+
+def test_an_argument_names_the_model_and_readings_are_kept_apart(cyrillic):
+    assert [read_text(BUY, ocr_model=model)[0].text for model in (None, cyrillic)] == ["Buy", "Бую"]
+
+
+def test_a_variable_names_the_model(cyrillic, monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_OCR_MODEL", str(cyrillic))
+    assert locate_text(BUY, "бую").best
+
+
+def test_a_session_reads_with_its_model(cyrillic):
+    with connect("sandbox", ocr_model=cyrillic, keep_frames=False, journal=False) as game:
+        assert game.locate_text("verю small").candidates
+
+
+def test_a_missing_or_broken_model_is_an_error(tmp_path):
+    model = tmp_path / "model.onnx"
+    with pytest.raises(PlayproofError, match="no OCR model at"):
+        locate_text(BUY, "Buy", ocr_model=model)
+    model.write_text("no model")
+    for wrong in (model, rapid._bundled("det")):
+        with pytest.raises(PlayproofError, match="cannot read text"):
+            locate_text(BUY, "Buy", ocr_model=wrong)
+
+
+def test_a_model_without_its_characters_is_an_error(cyrillic, tmp_path):
+    model = tmp_path / "model.onnx"
+    model.write_bytes(cyrillic.read_bytes())
+    with pytest.raises(PlayproofError, match=r"needs the list of its \d+ characters.*model\.txt"):
+        locate_text(BUY, "Buy", ocr_model=model)
