@@ -50,6 +50,12 @@ class Run:
         same_digits = [*filter(str.isdigit, wanted)] == [*filter(str.isdigit, text)]
         return same_digits and SequenceMatcher(None, wanted, text).ratio() > _RESEMBLANCE
 
+    def may_be_part_of(self, query: str) -> bool:
+        """Whether it shows the query, or could if it were not cut off, perhaps through a letter."""
+        inner = fold(self.transcript.text)[1:-1]
+        shared = SequenceMatcher(None, inner, fold(query)).find_longest_match().size
+        return 2 * shared >= len(inner) or bool(self.transcript.find(query))
+
     def labels(self) -> Iterator["Run"]:
         slices = self.transcript.slices
         gap = max(_LABEL_GAP * min(self._pitch, self._slices_per_height), 1.25 * self._slices_per_height)

@@ -28,7 +28,7 @@ def read_text(image: ImageSource, region: Box | None = None, *, ocr_model: Model
     frame = load_opaque(image)
     area = clip(region, frame.size)
     with ocr.lock:
-        _, page, window = _read(frame, area, ocr_model, closely=True)
+        _, page, window = _read(frame, area, ocr_model)
     lines = (
         Line(
             run.transcript.text,
@@ -49,10 +49,10 @@ def locate_text(
     area = clip(region, frame.size)
     with ocr.lock:
         _check_readable(query, ocr_model)
-        sight, page, window = _read(frame, area, ocr_model, closely=False)
+        sight, page, window = _read(frame, area, ocr_model, glance_for=query)
         found = _find(page, query, window, area)
         if not _settles(found, query, sight):
-            sight, page, window = _read(frame, area, ocr_model, closely=True)
+            sight, page, window = _read(frame, area, ocr_model)
             found = _find(page, query, window, area) or _find(
                 sight.second_opinion(query), query, window, area
             )
@@ -80,7 +80,7 @@ def _settles(found: list[Candidate], query: str, sight: Sight) -> bool:
 
 
 def _read(
-    frame: Image.Image, area: PixelBox, model: ModelPath, *, closely: bool
+    frame: Image.Image, area: PixelBox, model: ModelPath, *, glance_for: str | None = None
 ) -> tuple[Sight, Page, PixelBox]:
     """Read beyond the area's edges, so that "Gold: 100" is never cut down to "Gold: 10"."""
     left, top, right, bottom = area
@@ -88,8 +88,9 @@ def _read(
     while True:
         view = frame if window == (0, 0, *frame.size) else frame.crop(window)
         sight = ocr.sight_of(view, shifted(area, -window[0], -window[1]), ocr.recogniser(model))
-        page = sight.close if closely else sight.glance
-        wider = clip(_widened(window, [_placed(run.box, window) for run in page.runs]), frame.size)
+        page = sight.close if glance_for is None else sight.glance
+        runs = [run for run in page.runs if glance_for is None or run.may_be_part_of(glance_for)]
+        wider = clip(_widened(window, [_placed(run.box, window) for run in runs]), frame.size)
         if wider == window:
             return sight, page, window
         window = wider

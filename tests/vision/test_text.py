@@ -70,6 +70,7 @@ def test_a_region_narrows_the_search_and_keeps_image_coordinates():
 def test_a_region_that_cuts_a_number_never_reads_a_shorter_one(right):
     image, region = screen(("Gold: 1000000", 350, 100)), (240, 80, right, 120)
     assert [line.text.replace(" ", "") for line in read_text(image, region)] == ["Gold:1000000"]
+    assert not any(locate_text(image, f"Gold: {10**zeros}", region).candidates for zeros in range(6))
 
 
 def test_a_large_frame_gives_coordinates_at_its_own_size():
@@ -129,7 +130,7 @@ def test_outlined_and_tilted_text_is_found():
 def test_a_near_miss_is_read_again_unless_a_number_differs(monkeypatch, request, first, second, found):
     readings = iter([first, second])
     monkeypatch.setattr(Recogniser, "read", lambda *_: [{char: 1.0} for char in next(readings)])
-    monkeypatch.setattr(strips, "find_strips", lambda *_: [Strip(320, 180, 100, 30)])
+    monkeypatch.setattr(strips, "find_strips", lambda *_: [Strip(320, 220, 100, 30)])
     ocr.forget()
     request.addfinalizer(ocr.forget)
     assert bool(locate_text(MENU, second).candidates) == found
