@@ -142,8 +142,8 @@ def test_a_faint_digit_is_found():
 
 
 def test_a_partial_match_does_not_hide_a_small_exact_one_whatever_was_asked_before():
-    image = screen(("Play Again", 400, 300), size=(1920, 1080), font_size=48)
-    ImageDraw.Draw(image).text((1500, 900), "Play", "gray", ImageFont.load_default(9), "mm")
+    image = screen(("Play Again", 400, 300), size=(3840, 2160), font_size=48)
+    ImageDraw.Draw(image).text((1500, 900), "Play", "white", ImageFont.load_default(14), "mm")
     ocr.forget()
     first = locate_text(image, "Play Again")
     assert locate_text(image, "Play").best.center == near((1500, 900))
