@@ -141,12 +141,16 @@ def test_a_faint_digit_is_found():
     assert locate_text(faint, "4", (300, 165, 340, 195)).best
 
 
-def test_a_partial_match_does_not_hide_a_small_exact_one_whatever_was_asked_before():
-    image = screen(("Play Again", 400, 300), size=(3840, 2160), font_size=48)
-    ImageDraw.Draw(image).text((1500, 900), "Play", "white", ImageFont.load_default(14), "mm")
+def test_a_partial_match_does_not_hide_an_exact_one_whatever_was_asked_before(monkeypatch):
+    image, find = screen(("Play Again", 200, 100), ("Play", 900, 600), size=(1280, 720)), strips.find_strips
+
+    def glance_misses_the_bottom(detector, pixels, scale):
+        return [strip for strip in find(detector, pixels, scale) if scale >= 1 or strip.y < 360]
+
+    monkeypatch.setattr(strips, "find_strips", glance_misses_the_bottom)
     ocr.forget()
     first = locate_text(image, "Play Again")
-    assert locate_text(image, "Play").best.center == near((1500, 900))
+    assert locate_text(image, "Play").best.center == near((900, 600))
     assert locate_text(image, "Play Again") == first
 
 
