@@ -39,12 +39,15 @@ class Icon:
         """From the edges of this picture to those of the visible part, in its own widths and heights."""
         self.outset = np.array([-left, -top, rgba.width - right, rgba.height - bottom]) / (self.size * 2)
         """From there to the edges of the template."""
+        self.template = rgba
         self.alpha = floats(pixels[:, :, 3] / 255)
         self.colours = floats(pixels[:, :, :3] * self.alpha[:, :, None])
         """Multiplied by alpha, so that hidden colours do not bleed in when it is resized."""
         _, parts = cv2.connectedComponents((self.alpha < 0.1).astype(np.uint8), connectivity=4)
         self.outside = floats(parts == parts[0, 0])
         """The transparent pixels that it does not enclose."""
+        self.is_solid = not self.transparent or bool(((self.alpha == 1) | (self.outside == 1)).all())
+        """Whether it has neither holes nor soft parts."""
         self.colour = self.colours.sum(axis=(0, 1)) / self.alpha.sum()
 
         grid = self.grid(3 * SMALLEST)
@@ -63,7 +66,7 @@ class Icon:
         apart = cv2.absdiff(rgb, np.array([*self.colour.round(), 0], np.float64))
         return np.asarray(255 - cv2.transform(apart, np.full((1, 3), 0.5)), np.uint8)
 
-    def scales(self, area: Size) -> tuple[float, float]:
+    def scales(self, area: tuple[float, float]) -> tuple[float, float]:
         """The least and greatest at which it is sought."""
         least = max(0.5, SMALLEST / side_of(self.visible), SMALLEST / 2 / min(self.visible))
         return least, min(2, area[0] / self.visible[0], area[1] / self.visible[1])

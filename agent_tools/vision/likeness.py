@@ -62,6 +62,8 @@ def judge(image: Bytes, icon: Icon, box: Floats, shape: float) -> tuple[float, D
         detail = max(detail, _spill(floats(icon.guide_of(patch.round().astype(np.uint8))), alpha, window))
     weights = weights * solidity(alpha)
     light, colour = (_ratio(*pair, weights) for pair in (lumas, chromas))
+    if detail < 2 / 3:
+        detail = max(detail, _outlier(seen[:, :, 0] / light, expected[:, :, 0], weights))
     # A score of 0.8 allows an error of a third in any part, 14% in shape or light, and 36% in colour.
     score = min(
         1 - 0.6 * max(detail, hue),
@@ -96,6 +98,21 @@ def _errors(seen: Floats, expected: Floats, window: int, leeway: float = 0) -> F
     power = average(seen**2 + expected**2) * (1 + leeway**2)
     contrast = (power - average(seen) ** 2 - average(expected) ** 2).sum(axis=2) / 2
     return floats(np.sqrt(np.abs(average(excess**2).sum(axis=2)) / (contrast + _FAINT**2)))
+
+
+def _outlier(seen: Floats, expected: Floats, weights: Floats) -> float:
+    """How far one stroke differs beyond what the other edges do.
+
+    Resampling disturbs every edge. Where a button's frame is exact, it cannot have turned a 6 into an 8.
+    """
+    slope = np.minimum(_slope(seen), _slope(expected)) + _NOISE / _JITTER
+    apart = np.abs(seen - expected)
+    usual = np.quantile((apart / slope)[slope >= min(slope.mean(), slope.max())], 0.75)
+    stroke = max(3, round(math.sqrt(seen.size) / 20)) | 1
+    moved = cv2.blur(np.maximum(apart - _NOISE, 0) / slope, (stroke, stroke))
+    # A third, which scores 0.8, is a ninth of a pixel more than one and a half times the usual.
+    outlier = float((moved * weights**3).max() / (1 / 3 + 4.5 * usual))
+    return min(outlier, 2 / 3)  # One stroke makes a look-alike, not another picture.
 
 
 def _slope(pixels: Floats) -> Floats:

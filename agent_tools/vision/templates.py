@@ -33,10 +33,14 @@ def locate_image(
         raise PlayproofError(f"A threshold is above 0 and at most 1, not {threshold}.")
     frame, pattern = load_opaque(image), load_image(template).convert("RGBA")
     area = clip(region, frame.size)
-    searched, name = (frame, "image") if region is None else (frame.crop(area), "region")
-    seen = _search(searched.tobytes(), searched.size, name, pattern.tobytes(), pattern.size, threshold)
+    # An outline that touches the region's edge shows only against what lies beyond.
+    rim = 2 + min(pattern.size) // 4
+    outer = clip((area[0] - rim, area[1] - rim, area[2] + rim, area[3] + rim), frame.size)
+    searched, name = (frame, "image") if region is None else (frame.crop(outer), "region")
+    inner = shifted(area, -outer[0], -outer[1])
+    seen = _search(searched.tobytes(), searched.size, inner, name, pattern.tobytes(), pattern.size, threshold)
     best_score = max((each.score for each in seen), default=0.0)
-    found = [(shifted(each.box, *area[:2]), each.score) for each in seen if each.score >= threshold]
+    found = [(shifted(each.box, *outer[:2]), each.score) for each in seen if each.score >= threshold]
     if not found:
         advice = _advice(seen, best_score >= threshold - 0.15)
         hint = f"The best match scores {best_score:g}, below the threshold {threshold:g}. {advice}"
@@ -53,19 +57,26 @@ def forget() -> None:
 
 @lru_cache(maxsize=4)  # By the pixels themselves, so an answer is never stale.
 def _search(
-    rgb: bytes, size: tuple[int, int], name: str, rgba: bytes, own_size: tuple[int, int], threshold: float
+    rgb: bytes,
+    size: tuple[int, int],
+    area: Box,
+    name: str,
+    rgba: bytes,
+    own_size: tuple[int, int],
+    threshold: float,
 ) -> "list[Occurrence]":
     from playproof.agent_tools.vision.icon import ways_to_seek
     from playproof.agent_tools.vision.occurrences import occurrences
 
     ways = ways_to_seek(Image.frombytes("RGBA", own_size, rgba))
-    least, greatest = ways[0].scales(size)
+    width, height = area[2] - area[0], area[3] - area[1]
+    least, greatest = ways[0].scales((width, height))
     if least > greatest:
         raise PlayproofError(
-            f"The template ({own_size[0]}x{own_size[1]}) is larger than the {name} ({size[0]}x{size[1]}), "
+            f"The template ({own_size[0]}x{own_size[1]}) is larger than the {name} ({width}x{height}), "
             f"even at {least:.2g} times its size. Crop it closer, or search a larger area."
         )
-    return occurrences(rgb, size, ways, threshold)
+    return occurrences(rgb, size, area, ways, threshold)
 
 
 def _advice(seen: "list[Occurrence]", is_close: bool) -> str:
@@ -74,4 +85,7 @@ def _advice(seen: "list[Occurrence]", is_close: bool) -> str:
         return _TWINS[twin.difference]
     if is_close:
         return "That is close: look at the frame, and lower `threshold` only if it is there."
-    return "If it is on screen, crop the template again from a frame of this resolution."
+    return (
+        "If it is on screen, crop the template again from a frame of this resolution. "
+        "If what is behind it changes, make the template's background transparent."
+    )

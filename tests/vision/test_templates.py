@@ -2,7 +2,7 @@ import io
 import random
 
 import pytest
-from PIL import Image, ImageDraw, ImageEnhance
+from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 
 from playproof.agent_tools.vision import locate_image, occurrences, templates
 from playproof.graphs.errors import PlayproofError
@@ -169,6 +169,36 @@ def test_one_digit_at_the_end_of_a_wide_button_tells_it_from_another():
     button = one.crop((box[0] - 8, box[1] - 8, box[2] + 8, box[3] + 8))
     assert locate_image(one, button).best
     assert locate_image(other, button).candidates == []
+
+
+def numbered(digit):
+    button = Image.new("RGBA", (192, 192))
+    ImageDraw.Draw(button).rounded_rectangle((0, 0, 191, 191), 24, "steelblue", "black", 10)
+    ImageDraw.Draw(button).text((96, 96), str(digit), "white", ImageFont.load_default(72), anchor="mm")
+    return button.reduce(4)
+
+
+@pytest.mark.parametrize("digit", [5, 6, 8, 9])
+def test_small_digits_on_one_button_frame_are_not_taken_for_each_other(digit):
+    image = screen()
+    for each in range(10):
+        put(image, numbered(each), (40 + 60 * each, 100))
+    assert centers(locate_image(image, numbered(digit))) == near((40 + 60 * digit, 100))
+
+
+@pytest.mark.parametrize("scale", [1.25, 1.5, 2])
+def test_pixel_art_scaled_without_smoothing_is_found(scale):
+    art = Image.new("RGB", (16, 16))
+    art.putdata(random.Random(1).choices([(0, 0, 0), (250, 200, 40), (200, 30, 30), (240, 240, 240)], k=256))
+    image = put(screen(), art, (101, 101), scale, Image.Resampling.NEAREST)
+    assert centers(locate_image(image, art)) == near((101, 101))
+
+
+def test_a_region_may_touch_an_outline_but_not_cut_it():
+    glyph = sign("zoom in", framed=False)
+    image = put(screen(), glyph, (100, 100))
+    assert centers(locate_image(image, glyph, (86, 86, 116, 116))) == near((100, 100))
+    assert locate_image(image, glyph, (93, 80, 140, 120)).candidates == []
 
 
 def test_a_region_narrows_the_search_and_keeps_image_coordinates():
