@@ -44,7 +44,9 @@ class Eyes:
     def find_text(self, frame: Observation, text: str, region: Box | None) -> Located:
         secrets = self._link.secrets
         try:
-            found = vision.locate_text(_pixels(frame), secrets.reveal(text), region, ocr_model=self._ocr_model)
+            found = vision.locate_text(
+                _pixels(frame), secrets.reveal(text), region, ocr_model=self._ocr_model
+            )
         except PlayproofError as error:
             raise PlayproofError(secrets.mask(str(error))) from None
         if not secrets:
@@ -66,10 +68,10 @@ class Eyes:
 
     def read_number(self, frame: Observation, region: Box, nth: int | None) -> float:
         image, secrets = _pixels(frame), self._link.secrets
-        lines = vision.read_text(image, region) if secrets else []
+        lines = vision.read_text(image, region, ocr_model=self._ocr_model) if secrets else []
         if any(secrets.mask_reading(line.text) != line.text for line in lines):
             raise PlayproofError("The region shows a secret.")
-        return vision.read_number(image, region, nth)
+        return vision.read_number(image, region, nth, ocr_model=self._ocr_model)
 
     def _secret_boxes(self, frame: Observation) -> list[Box]:
         if frame.controls is not None:

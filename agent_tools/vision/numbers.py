@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 
 from playproof.agent_tools.vision.images import ImageSource
-from playproof.agent_tools.vision.ocr import Line
+from playproof.agent_tools.vision.ocr import Line, ModelPath
 from playproof.agent_tools.vision.text import read_text
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box
@@ -30,9 +30,11 @@ _ZEROS = re.compile(r"(?<![^\W\d])[0-9Oo]+(?![^\W\d])")
 _DIGIT_OR_LETTER = re.compile(r"(?<![^\W\d])[Il|SZ]+[0-9]|[0-9][Il|SZ]+(?![^\W\d])")
 
 
-def read_number(image: ImageSource, region: Box | None = None, nth: int | None = None) -> float:
+def read_number(
+    image: ImageSource, region: Box | None = None, nth: int | None = None, *, ocr_model: ModelPath = None
+) -> float:
     """The one number that the region shows, or the `nth` of several in reading order."""
-    lines = read_text(image, region)
+    lines = read_text(image, region, ocr_model=ocr_model)
     numbers = [(number, line) for line in lines for number in numbers_in(line.text)]
     read = f"OCR read {' | '.join(line.text for line in lines)[:200]!r}." if lines else "OCR read nothing."
     if nth is None and len(numbers) > 1:

@@ -28,7 +28,7 @@ def misread_at(monkeypatch, slips):
     """OCR reads 100, but for these reads by their number."""
     reads = []
 
-    def read(*_):
+    def read(*_, **__):
         reads.append(slips.get(len(reads), 100))
         return reads[-1]
 

@@ -68,6 +68,6 @@ def test_no_number_is_an_error_and_not_zero():
 
 @pytest.mark.parametrize(("text", "certainty"), [("l50", 1), ("Gold: 5I", 1), ("S00", 1), ("150", 0.55)])
 def test_a_doubtful_reading_is_refused(monkeypatch, text, certainty):
-    monkeypatch.setattr(numbers, "read_text", lambda *_: [Line(text, (0, 0, 9, 9), 1, certainty)])
+    monkeypatch.setattr(numbers, "read_text", lambda *_, **__: [Line(text, (0, 0, 9, 9), 1, certainty)])
     with pytest.raises(PlayproofError, match="not sure"):
         read_number(screen())
