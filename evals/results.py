@@ -1,16 +1,29 @@
 """What a run found, and its JSON form."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+from pydantic import ValidationError
+
+from playproof.evals.attempt import Attempt
 from playproof.evals.scenarios import Place, Problem
 from playproof.evals.text import counted, printable
+from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 
 FORMAT = 1
 
-Role = Literal["step", "interrupt", "superseded"]
+Role = Literal["step", "interrupt", "superseded", "action"]
+"""An `action` is an agent's own step. Its verdict does not decide the task."""
+Outcome = Literal["passed", "failed", "error", "broken"]
+
+_KEYS: dict[Role, str] = {
+    "step": "steps",
+    "interrupt": "interrupts",
+    "superseded": "superseded",
+    "action": "actions",
+}
 
 
 @dataclass(frozen=True)
@@ -28,7 +41,7 @@ class Entry:
     @property
     def failed(self) -> bool:
         """It failed the scenario."""
-        return not self.passed and self.role != "superseded"
+        return not self.passed and self.role in ("step", "interrupt")
 
     @property
     def want(self) -> str | None:
@@ -49,7 +62,22 @@ class Entry:
 
     def as_data(self) -> dict[str, Any]:
         about = {"index": self.index, "file": printable(self.place.file), "line": self.place.line}
-        return self.verdict.model_dump(mode="json") | about | {"passed": self.passed}
+        judged = {"description": self.description, "passed": self.passed}
+        return self.verdict.model_dump(mode="json") | about | judged
+
+    @classmethod
+    def from_data(cls, role: Role, data: Mapping[str, Any]) -> Self:
+        verdict, place = Verdict.model_validate(data), Place(data["file"], data["line"])
+        description = data.get("description") or describe(verdict)
+        return cls(role, data["index"], place, description, verdict, data["passed"])
+
+
+def describe(verdict: Verdict) -> str:
+    """Its step, in words."""
+    try:
+        return str(Step.model_validate(verdict.step))
+    except ValidationError:
+        return str(verdict.step)
 
 
 @dataclass
@@ -66,6 +94,10 @@ class ScenarioResult:
     ended_by_itself: bool = False
     """If not, a launched game's exit code only tells how it took being closed."""
     seconds: float = 0
+    trial: int = 0
+    """Which of the scenario's repeats this is, from 0."""
+    attempt: Attempt | None = None
+    """For a task: what the agent did after the steps."""
 
     @property
     def steps(self) -> list[Entry]:
@@ -77,10 +109,13 @@ class ScenarioResult:
 
     @property
     def passed(self) -> bool:
-        return len(self.steps) == self.planned and not (self.error or self.failure)
+        played = len(self.steps) == self.planned and not (self.error or self.failure)
+        return played and (self.attempt is None or self.attempt.passed)
 
     @property
-    def outcome(self) -> Literal["passed", "failed", "error"]:
+    def outcome(self) -> Outcome:
+        if self.attempt and self.attempt.broken:
+            return "broken"
         return "passed" if self.passed else "error" if self.error else "failed"
 
     @property
@@ -114,6 +149,8 @@ class ScenarioResult:
             lines.append(failure.advice)
         if self.error:
             lines.append(f"{self.file}: {self.error}")
+        elif self.attempt and not self.attempt.passed:
+            lines.append(f"{self.file}: {self.attempt.reason}")
         if lines and (code := self.game.get("exit_code")) is not None:
             cause = "" if self.ended_by_itself else " (it ran until Playproof closed it)"
             lines.append(f"The game's exit code: {code}{cause}")
@@ -123,11 +160,13 @@ class ScenarioResult:
 
     def as_data(self) -> dict[str, Any]:
         def verdicts(role: Role) -> list[dict[str, Any]]:
-            return [entry.as_data() for entry in self.entries if entry.role == role]
+            return [each.as_data() | {"order": n} for n, each in enumerate(self.entries) if each.role == role]
 
         return {
             "name": self.name,
             "passed": self.passed,
+            "outcome": self.outcome,
+            "trial": self.trial,
             "file": printable(self.file),
             "target": self.target,
             "planned": self.planned,
@@ -137,10 +176,22 @@ class ScenarioResult:
             "failure": "\n".join(self.explanation()) or None,
             "game": self.game,
             "ended_by_itself": self.ended_by_itself,
-            "steps": verdicts("step"),
-            "interrupts": verdicts("interrupt"),
-            "superseded": verdicts("superseded"),
+            **{key: verdicts(role) for role, key in _KEYS.items()},
+            "attempt": self.attempt and self.attempt.model_dump(mode="json"),
         }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        """Reads what `as_data` gave, in this release or an earlier one."""
+        verdicts = [(role, each) for role, key in _KEYS.items() for each in data.get(key, ())]
+        verdicts.sort(key=lambda pair: (pair[1].get("order", pair[1]["index"]), pair[0] == "step"))
+        plain = ("name", "file", "target", "planned", "error", "game", "ended_by_itself", "seconds")
+        return cls(
+            **{key: data[key] for key in plain},
+            entries=[Entry.from_data(role, each) for role, each in verdicts],
+            trial=data.get("trial", 0),
+            attempt=Attempt.model_validate(data["attempt"]) if data.get("attempt") else None,
+        )
 
 
 def summary(results: Sequence[ScenarioResult]) -> str:
