@@ -67,7 +67,8 @@ class Sight:
 
     def second_opinion(self, query: str) -> Page:
         """The lines that nearly spell the query, read at another size. Odd lettering reads differently."""
-        return Page(self._read([run.strip.loosened() for run in self.close.runs if run.resembles(query)]))
+        near = [run for run in self.close.runs if run.resembles(query) and not run.transcript.find(query)]
+        return Page(self._read([run.strip.loosened() for run in near]))
 
     def _scale_to(self, pixels: int) -> float:
         return math.sqrt(pixels / math.prod(self._size))
@@ -140,7 +141,7 @@ def _transcribe(reader: "Recogniser", strip: bytes) -> Transcript:
 def _best_of(runs: list[Run]) -> list[Run]:
     kept: list[Run] = []
     for run in sorted(runs, key=lambda run: -run.weight):
-        if all(overlap(run.box, other.box) < 0.5 for other in kept):
+        if all(run.strip.overlap(other.strip) < 0.5 for other in kept):
             kept.append(run)
     return kept
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from playproof.agent_tools.vision.layout import overlap
 from playproof.agent_tools.vision.rapid import LINE_HEIGHT, Detector, Pixels
 from playproof.graphs.geometry import Box
 
@@ -46,6 +47,18 @@ class Strip:
             (self.length * sin + self.height * cos) / 2,
         )
         return self.x - across, self.y - down, self.x + across, self.y + down
+
+    def overlap(self, other: "Strip") -> float:
+        """The share of the smaller strip that the other covers. The boxes of tilted ones overstate it."""
+        boxes = overlap(self.box, other.box)
+        if not (boxes and (self.angle or other.angle)):
+            return boxes
+        shared, _ = cv2.intersectConvexConvex(self._corners, other._corners)
+        return shared / min(self.length * self.height, other.length * other.height)
+
+    @property
+    def _corners(self) -> Pixels:
+        return cv2.boxPoints(((self.x, self.y), (self.length, self.height), math.degrees(self.angle)))
 
     def part(self, start: float, end: float) -> "Strip":
         """The stretch between two fractions of its length."""

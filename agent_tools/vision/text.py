@@ -50,12 +50,12 @@ def locate_text(
     with ocr.lock:
         _check_readable(query, ocr_model)
         sight, page, window = _read(frame, area, ocr_model, glance_for=query)
-        found = _find(page, query, window, area)
+        found = _find([page], query, window, area)
         if not _settles(found, query, sight):
             sight, page, window = _read(frame, area, ocr_model)
-            found = _find(page, query, window, area) or _find(
-                sight.second_opinion(query), query, window, area
-            )
+            found = _find([page], query, window, area)
+            if all(each.match != "exact" for each in found):
+                found = _find([page, sight.second_opinion(query)], query, window, area)
     return Located(found) if found else _miss(query, page, whole_image=region is None)
 
 
@@ -109,9 +109,9 @@ def _widened(window: PixelBox, lines: list[Box]) -> Box:
     )
 
 
-def _find(page: Page, query: str, window: PixelBox, area: PixelBox) -> list[Candidate]:
+def _find(pages: list[Page], query: str, window: PixelBox, area: PixelBox) -> list[Candidate]:
     found = []
-    for each in page.find(query):
+    for each in (candidate for page in pages for candidate in page.find(query)):
         assert each.box
         assert each.center
         box, point = _placed(each.box, window), _placed((*each.center, *each.center), window)[:2]

@@ -153,6 +153,7 @@ class Transcript:
         read = "".join(g.char for g in self.glyphs if g.end > path.start and g.start < path.end)
         if fold(read) != wanted:  # Case tells where a word ends, so take it from what was read.
             read = wanted.upper() if read.isupper() else wanted.capitalize() if read[:1].isupper() else wanted
+        before, read, after = _with_digits_restored(before, read, after)
         if kind := kind_between(before, read, after):
             yield Match(kind, path.start, path.end, path.doubt)
 
@@ -185,6 +186,15 @@ class Transcript:
                 }
             )
         return doubts
+
+
+def _with_digits_restored(before: str, read: str, after: str) -> tuple[str, str, str]:
+    """A letter that touches the match's number may be a digit of it: "10" is not in "10O"."""
+    if read[:1].isdigit():
+        before = re.sub(r"(?<![A-Za-z])[OoIl]+$", "0", before)
+    if read[-1:].isdigit():
+        after = re.sub(r"^[OoIl]+(?![A-Za-z])", "0", after)
+    return before, read, after
 
 
 def _may_replace(best: str, other: str, *, in_code: bool) -> bool:

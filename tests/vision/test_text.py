@@ -136,6 +136,40 @@ def test_a_near_miss_is_read_again_unless_a_number_differs(monkeypatch, request,
     assert bool(locate_text(MENU, second).candidates) == found
 
 
+def test_a_partial_match_does_not_hide_a_misread_exact_one(monkeypatch, request):
+    readings = {384: "Cancel order", 192: "Cahcel", 200: "Cancel"}  # By the width of the cut.
+    loosened = Strip(320, 220, 125, 30)
+    monkeypatch.setattr(Recogniser, "read", lambda _, cut: [{c: 1.0} for c in readings[len(cut) // 48 // 3]])
+    monkeypatch.setattr(strips, "find_strips", lambda *_: [Strip(320, 60, 240, 30), Strip(320, 220, 120, 30)])
+    monkeypatch.setattr(Strip, "loosened", lambda _: loosened)
+    ocr.forget()
+    request.addfinalizer(ocr.forget)
+    found = locate_text(MENU, "Cancel")
+    assert [each.match for each in found.candidates] == ["exact", "prefix"]
+    assert found.best.center == near((320, 220))
+
+
+def test_every_line_of_a_tilted_menu_is_read():
+    labels = ["Continue the campaign", "Options and controls", "Return to the desktop"]
+    image = screen(*((label, 320, 135 + 45 * row) for row, label in enumerate(labels)))
+    lines = read_text(image.rotate(25, Image.Resampling.BICUBIC))
+    assert sorted(line.text for line in lines) == labels
+
+
+@pytest.mark.parametrize(
+    ("read", "query", "found"),
+    [
+        ("Gold: 1_0_O", "Gold: 10", False),
+        ("l_2_5 coins", "25 coins", False),
+        ("Gold: 1_0 of 20", "Gold: 10", True),
+        ("Gold: 1_0oz", "Gold: 10", True),
+        ("Level25", "25", True),
+    ],
+)
+def test_a_digit_read_as_a_letter_does_not_shorten_its_number(read, query, found):
+    assert bool(Transcript([{char.strip("_"): 1.0} for char in read]).find(query)) == found
+
+
 def test_a_faint_digit_is_found():
     faint = Image.blend(screen(), screen(("4", 320, 180), font_size=12), 0.1)
     assert locate_text(faint, "4", (300, 165, 340, 195)).best
