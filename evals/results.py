@@ -1,7 +1,8 @@
 """What a run found, and its JSON form."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError
@@ -194,16 +195,31 @@ class ScenarioResult:
         )
 
 
-def summary(results: Sequence[ScenarioResult]) -> str:
-    passed = sum(result.passed for result in results)
-    return f"{passed} of {counted(len(results), 'scenario')} passed"
+def summary(results: Iterable[ScenarioResult]) -> str:
+    outcomes, noun = Counter[Outcome](), "scenario"
+    for result in results:
+        outcomes[result.outcome] += 1
+        noun = "run" if result.trial else noun
+    return f"{outcomes['passed']} of {counted(outcomes.total(), noun)} passed"
 
 
 def as_data(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> dict[str, Any]:
+    return overview(results, problems) | {"scenarios": [result.as_data() for result in results]}
+
+
+def overview(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> dict[str, Any]:
+    """All of `as_data` but its scenarios."""
+    from playproof.evals.metrics import measure  # It imports this module.
+
+    metrics = measure(results)
+    rates = [
+        asdict(each) | {"file": printable(each.file), "flake_rate": each.flake_rate}
+        for each in metrics.scenarios
+    ]
     return {
         "format": FORMAT,
-        "passed": bool(results) and all(result.passed for result in results),
-        "scenarios": [result.as_data() for result in results],
+        "passed": 0 < metrics.passed == len(results),
+        "metrics": metrics.as_data() | {"scenarios": rates},
         "problems": [
             {
                 "file": each.place and printable(each.place.file),

@@ -1,22 +1,17 @@
 """The files that a run leaves behind."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from playproof.evals.reports.data import results_json, write_json
 from playproof.evals.reports.junit import junit_xml
 from playproof.evals.reports.page import report_html
-from playproof.evals.results import ScenarioResult, as_data
-from playproof.evals.scenarios import Problem
+from playproof.evals.results import ScenarioResult
 from playproof.graphs.errors import PlayproofError
 
-__all__ = ["make_folder", "results_json", "write_reports"]
-
-
-def results_json(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> str:
-    return json.dumps(as_data(results, problems), indent=2, default=str) + "\n"
+__all__ = ["make_folder", "results_json", "write_json", "write_reports"]
 
 
 def make_folder(out: Path) -> None:

@@ -1,36 +1,60 @@
-"""JUnit XML, with one test case for each scenario."""
+"""JUnit XML, with one test case for each run of a scenario."""
 
+from collections import Counter
 from collections.abc import Sequence
+from io import StringIO
+from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from playproof.evals.results import ScenarioResult
 from playproof.evals.text import printable
 
 
+def write_junit(results: Sequence[ScenarioResult], stream: TextIO) -> None:
+    outcomes, seconds, repeated = Counter[str](), 0.0, False
+    for result in results:
+        outcomes[result.outcome] += 1
+        seconds += result.seconds
+        repeated |= result.trial > 0
+    totals = (
+        f'name="playproof" tests="{outcomes.total()}" failures="{outcomes["failed"]}" '
+        f'errors="{outcomes["error"] + outcomes["broken"]}" time="{seconds:.3f}"'
+    )
+    stream.write(f'<?xml version="1.0" encoding="utf-8"?>\n<testsuites {totals}>\n  <testsuite {totals}>\n')
+    for result in results:
+        indent(case := _case(result, repeated), level=2)
+        stream.write(f"    {printable(tostring(case, encoding='unicode'))}\n")
+    stream.write("  </testsuite>\n</testsuites>\n")
+
+
 def junit_xml(results: Sequence[ScenarioResult]) -> str:
-    outcomes = [result.outcome for result in results]
-    totals = {
-        "name": "playproof",
-        "tests": str(len(results)),
-        "failures": str(outcomes.count("failed")),
-        "errors": str(outcomes.count("error")),
-        "time": f"{sum(result.seconds for result in results):.3f}",
-    }
-    root = Element("testsuites", totals)
-    SubElement(root, "testsuite", totals).extend([_case(result) for result in results])
-    indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+    write_junit(results, text := StringIO())
+    return text.getvalue()
 
 
-def _case(result: ScenarioResult) -> Element:
-    name, file = printable(result.name), printable(result.file)
-    case = Element("testcase", name=name, classname=file, file=file, time=f"{result.seconds:.3f}")
-    explanation = printable("\n".join(result.explanation()))
-    if result.error:
-        SubElement(case, "error", message=printable(result.error)).text = explanation
-    elif failure := result.failure:
-        message = printable(failure.verdict.message)
-        SubElement(case, "failure", type=failure.verdict.status, message=message).text = explanation
-    lines = (f"{each.place}: {each.role}: {each.description}: {each.headline}" for each in result.entries)
-    SubElement(case, "system-out").text = printable("\n".join(lines))
+def _case(result: ScenarioResult, repeated: bool) -> Element:
+    # CI servers merge cases of one name, which would hide a flaky scenario.
+    name = f"{result.name} [trial {result.trial + 1}]" if repeated else result.name
+    case = Element("testcase", name=name, classname=result.file, file=result.file)
+    case.set("time", f"{result.seconds:.3f}")
+    if result.outcome != "passed":
+        tag = "failure" if result.outcome == "failed" else "error"
+        SubElement(case, tag, _fault(result)).text = "\n".join(result.explanation())
+    lines = [f"{each.place}: {each.role}: {each.description}: {each.headline}" for each in result.entries]
+    if attempt := result.attempt:
+        lines = [f"Goal: {attempt.goal}", *lines, f"Answer: {attempt.answer}"]
+    SubElement(case, "system-out").text = "\n".join(lines)
     return case
+
+
+def _fault(result: ScenarioResult) -> dict[str, str]:
+    attempt = result.attempt
+    if attempt and attempt.broken:
+        return {"type": "broken-task", "message": attempt.reason}
+    if result.error:
+        return {"message": result.error}
+    if failure := result.failure:
+        return {"type": failure.verdict.status, "message": failure.verdict.message}
+    if attempt:
+        return {"type": "false-claim" if attempt.false_claim else "task-failed", "message": attempt.reason}
+    return {"message": result.tally}
