@@ -77,6 +77,14 @@ def _add_benchmarks(parser: ArgumentParser) -> None:
     """The benchmark NAME is run by the module `bench_NAME`."""
     benchmarks = parser.add_subparsers(dest="benchmark", title="benchmarks", metavar="NAME", required=True)
 
+    faults = benchmarks.add_parser("faults", help="false passes and false rejections on the sandbox's faults")
+    faults.epilog = "Exit codes: 0 all targets met, 1 one missed, 2 bad input."
+    faults.add_argument(
+        "--steps", metavar="N", type=_steps, default=2000, help="how many; raised to cover every case (2000)"
+    )
+    faults.add_argument("--seed", metavar="S", type=int, default=0, help="decides every draw (0)")
+    faults.add_argument("--json", action="store_true", help="print only the results, as JSON, on stdout")
+
     vision = benchmarks.add_parser("vision", help="the pixel locator, beside RapidOCR's defaults and Airtest")
     vision.epilog = "Exit codes: 0 all targets met, 1 one missed, 2 bad input or set-up."
     vision.add_argument("corpus", metavar="CORPUS", type=_path, help="a folder with a cases.jsonl")
@@ -128,6 +136,13 @@ def _seconds(text: str) -> float:
         if 0 < float(text) <= 3600:
             return float(text)
     raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0 and up to 3600")
+
+
+def _steps(text: str) -> int:
+    with suppress(ValueError):
+        if 0 < int(text) <= 1_000_000:
+            return int(text)
+    raise ArgumentTypeError(f"{text!r} is not a number of steps from 1 to 1000000")
 
 
 def _region(text: str) -> tuple[float, ...]:
