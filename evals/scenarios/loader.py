@@ -4,25 +4,43 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playproof.agent_tools.adapters.registry import find_factory
 from playproof.agent_tools.connection import prepare
 from playproof.agent_tools.core.secrets import Secrets
-from playproof.agent_tools.core.settings import Settings
+from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
 from playproof.evals.scenarios import mentions
 from playproof.evals.scenarios.files import scenario_files
-from playproof.evals.scenarios.model import InvalidScenarios, Place, Scenario, invalid
+from playproof.evals.scenarios.model import Agent, InvalidScenarios, Place, Problem, Scenario, invalid
 from playproof.evals.scenarios.script import Script, ScriptReader
+from playproof.evals.scenarios.task_reader import read_task
+from playproof.evals.tasks.choosing import Factory, check_choice
 from playproof.evals.text import printable
 from playproof.graphs.errors import PlayproofError
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
 
 def load_scenarios(
-    paths: Iterable[str | Path], target: str | None = None, settings: Mapping[str, Any] | None = None
+    paths: Iterable[str | Path],
+    target: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    model: "str | BaseChatModel | None" = None,
+    agent: str | Factory | None = None,
 ) -> list[Scenario]:
-    """`target` and `settings` beat those of the files. Raises `InvalidScenarios` with every mistake."""
+    """`target` and `settings` beat those of the files, and `model` and `agent` play those that are tasks.
+
+    Raises `InvalidScenarios` with every mistake.
+    """
     reader = ScriptReader()
+    chosen = None if model is None and agent is None else Agent(model, agent)
+    try:
+        check_choice(model, agent)
+    except PlayproofError as error:
+        reader.problems.append(Problem(None, str(error)))
     files: dict[str, Path] = {}
     for path in paths:
         with reader.collecting():
@@ -32,8 +50,8 @@ def load_scenarios(
     for file in files.values():
         with reader.collecting():
             script = reader.read(file)
-            scenarios.append(_scenario(file, script, target, settings or {}))
-            if not (script.steps or reader.problems):
+            scenarios.append(_scenario(file, script, target, settings or {}, chosen))
+            if not (script.steps or script.header.goal or reader.problems):
                 message = "There are no steps. If the file is only for including, start its name with _."
                 raise invalid(script.root.place, message)
     if reader.problems:
@@ -43,7 +61,9 @@ def load_scenarios(
     return scenarios
 
 
-def _scenario(file: Path, script: Script, given_target: str | None, given: Mapping[str, Any]) -> Scenario:
+def _scenario(
+    file: Path, script: Script, given_target: str | None, given: Mapping[str, Any], agent: Agent | None
+) -> Scenario:
     header = script.header
     target = given_target or header.target
     applies = header.target in (None, target) or _adapter(header.target) == _adapter(target)
@@ -55,7 +75,8 @@ def _scenario(file: Path, script: Script, given_target: str | None, given: Mappi
         blamed = _blame(str(error), script, own.keys() - given.keys(), own_target=not given_target)
         raise invalid(blamed, str(error)) from None
     settings.pop("secrets", None)
-    steps = (*script.steps, *script.interrupts)
+    steps = (*script.steps, *script.interrupts, *script.solution)
+    planted = settings.get("faults") or os.environ.get(f"{ENV_PREFIX}FAULTS")
     typed = [name for each in steps for _, name in mentions.secrets(each.step)]
     return Scenario(
         name=header.name or printable(file.stem),
@@ -65,6 +86,7 @@ def _scenario(file: Path, script: Script, given_target: str | None, given: Mappi
         interrupts=script.interrupts,
         settings=settings,
         secrets=list(dict.fromkeys([*session.secrets, *typed])),
+        task=read_task(script, agent, faultless=session.target == "sandbox" and not planted),
     )
 
 

@@ -4,17 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, field_validator
 
 from playproof.agent_tools.core.secrets import Secrets
 from playproof.evals.scenarios import mentions
 from playproof.evals.scenarios.files import existing_file
 from playproof.evals.scenarios.model import InvalidScenarios, Place, PlacedStep, Problem, invalid
 from playproof.evals.scenarios.nodes import Node
+from playproof.evals.scenarios.task import Budget, Bug, Encounter
 from playproof.evals.scenarios.yaml_file import read_yaml
 from playproof.graphs.errors import PlayproofError, suggest
-from playproof.graphs.schema import Schema, Words
-from playproof.graphs.steps import Step
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.schema import Schema, Seconds, Words
+from playproof.graphs.steps import TIMEOUT, Step
+
+_Part = TypeVar("_Part", Step, Expectation)
 
 FORMAT = 1
 
@@ -34,6 +40,29 @@ class Header(Schema):
     steps: list[Any] | None = None
     interrupts: list[Any] | None = None
 
+    goal: Words | None = None
+    budget: Budget | None = None
+    success: Any = None
+    impossible: Encounter | None = None
+    bug: Bug | None = None
+    cheats: bool | list[str] = False
+    solution: list[Any] | None = None
+    control_for: Annotated[Seconds, Field(gt=0)] = TIMEOUT
+
+    @field_validator("impossible", mode="before")
+    @classmethod
+    def _true_is_any_attempt(cls, given: Any) -> Any:
+        if not isinstance(given, bool | dict):
+            raise ValueError("should be true, or say what counts as trying, as in {control: Buy}")
+        return {} if given is True else None if given is False else given
+
+    @field_validator("cheats", mode="plain")
+    @classmethod
+    def _all_none_or_some(cls, given: Any) -> Any:
+        if isinstance(given, bool) or (isinstance(given, list) and all(isinstance(n, str) for n in given)):
+            return given
+        raise ValueError("should be true, false or a list of the game's commands")
+
 
 @dataclass
 class Script:
@@ -41,6 +70,8 @@ class Script:
     header: Header = field(default_factory=Header)
     steps: list[PlacedStep] = field(default_factory=list)
     interrupts: list[PlacedStep] = field(default_factory=list)
+    success: list[Expectation] = field(default_factory=list)
+    solution: list[PlacedStep] = field(default_factory=list)
 
 
 class ScriptReader:
@@ -80,18 +111,27 @@ class ScriptReader:
             script.header = root.parse(Header)
         if include := root.get("include"):
             self._include(script, include, path.parent)
-        for node in _items(root, "steps"):
-            with self.collecting():
-                if include := _as_include(node):
-                    self._include(script, include, path.parent)
-                else:
-                    script.steps.append(self._step(node, path.parent))
+        self._steps(script, _items(root, "steps"), path.parent)
         for node in _items(root, "interrupts"):
             with self.collecting():
                 script.interrupts.append(_as_interrupt(self._step(node, path.parent)))
-        if not (script.steps or script.interrupts or self.problems[known:]):
-            raise invalid(root.place, "There are no steps. List them under `steps`.")
+        if success := root.get("success"):
+            for node in success.items() or [success]:
+                with self.collecting():
+                    script.success.append(self._parse(node, Expectation, path.parent))
+        script.solution = self._steps(Script(root), _items(root, "solution"), path.parent)
+        if not (script.steps or script.interrupts or script.header.goal or self.problems[known:]):
+            raise invalid(root.place, "There are no steps. List them under `steps`, or give a task's `goal`.")
         return script
+
+    def _steps(self, script: Script, nodes: list[Node], folder: Path) -> list[PlacedStep]:
+        for node in nodes:
+            with self.collecting():
+                if include := _as_include(node):
+                    self._include(script, include, folder)
+                else:
+                    script.steps.append(self._step(node, folder))
+        return script.steps
 
     def _include(self, script: Script, names: Node, folder: Path) -> None:
         for name in names.items() or [names]:
@@ -110,17 +150,20 @@ class ScriptReader:
         return self.read(existing_file(folder / name.written, name.place), name.place)
 
     def _step(self, node: Node, folder: Path) -> PlacedStep:
-        step = node.parse(Step)
-        for keys, name in mentions.secrets(step):
+        return PlacedStep(self._parse(node, Step, folder), node.place)
+
+    def _parse(self, node: Node, model: type[_Part], folder: Path) -> _Part:
+        part = node.parse(model)
+        for keys, name in mentions.secrets(part):
             try:
                 Secrets().learn(name)
             except PlayproofError as error:
                 self.problems.append(Problem(node.nearest(keys).place, str(error)))
-        for keys, name in (images := mentions.images(step)):
+        for keys, name in (images := mentions.images(part)):
             mention = node.nearest(keys)
             with self.collecting():
                 mention.value = str(existing_file(folder / name, mention.place).absolute())
-        return PlacedStep(node.parse(Step) if images else step, node.place)
+        return node.parse(model) if images else part
 
 
 def _check_outline(root: Node) -> None:
@@ -130,6 +173,9 @@ def _check_outline(root: Node) -> None:
         raise invalid(root.place, "A scenario is a mapping with `steps`, but this is only text.")
     if (target := root.get("target")) and target.value is None:
         raise invalid(target.place, "`target` is empty. Fill it in or remove it.")
+    for key in ("goal", "success", "impossible", "bug", "solution"):
+        if (node := root.get(key)) and node.value in (None, []):
+            raise invalid(node.place, f"`{key}` is empty. Fill it in or remove it.")
     if (version := root.get("format")) and version.written != str(FORMAT):
         newer = isinstance(version.value, int) and version.value > FORMAT
         advice = "Upgrade Playproof." if newer else f"Write `format: {FORMAT}`."

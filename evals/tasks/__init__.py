@@ -1,0 +1,1 @@
+"""Tasks: an agent pursues a goal within a budget, and the game's state grades it."""

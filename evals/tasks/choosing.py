@@ -1,0 +1,100 @@
+"""From --model and --agent to a chat model and a factory."""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from playproof.graphs.errors import PlayproofError, suggest
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+Factory = Callable[..., Any]
+
+BUILT_IN = ("reference", "idle")
+_OFFERED = ("game", "tools", "model", "goal")
+
+
+def check_choice(model: "str | BaseChatModel | None", factory: str | Factory | None) -> None:
+    """Raises for what would stop the agent from starting. It calls neither the model nor the factory."""
+    if factory is not None:
+        wanted = {} if factory in BUILT_IN else parameters(load_factory(factory))
+        if model is not None and "model" not in wanted:
+            raise PlayproofError(f"The agent {name_of(factory)} takes no `model`. Leave out --model.")
+        if model is None and wanted.get("model"):
+            raise PlayproofError(f"The agent {name_of(factory)} takes a `model`. Give --model PROVIDER:NAME.")
+    if model is not None:
+        load_model(model)
+
+
+def name_of(chosen: object) -> str:
+    return chosen if isinstance(chosen, str) else getattr(chosen, "__name__", type(chosen).__name__)
+
+
+def load_model(model: "str | BaseChatModel") -> "BaseChatModel":
+    if not isinstance(model, str):
+        return model
+    from langchain.chat_models import init_chat_model
+
+    provider, _, name = model.partition(":")
+    if not (provider and name):
+        raise PlayproofError(f"--model takes PROVIDER:NAME, as in openai:NAME, but got {model!r}.")
+    try:
+        return init_chat_model(name, model_provider=provider)
+    except ImportError as error:
+        found = re.search(r"pip install (?:-U )?([\w-]+)", str(error))
+        package = found[1] if found else f"langchain-{provider.replace('_', '-')}"
+        message = f"The provider {provider} is not installed. Run: pip install {package}"
+        raise PlayproofError(message) from error
+    except Exception as error:  # Each provider has its own errors, as for a missing key.
+        if known := re.search(r"Supported model providers are: (.*)", str(error)):
+            hint = suggest(provider, known[1].split(", "))
+            raise PlayproofError(f"There is no model provider {provider!r}. {hint}") from error
+        raise PlayproofError(f"The model {model} cannot be set up: {error}") from error
+
+
+def load_factory(factory: str | Factory) -> Factory:
+    if not isinstance(factory, str):
+        found: Any = factory
+    elif not re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", factory):
+        raise PlayproofError(
+            f"--agent takes module:factory (as in my_agent:build), reference or idle, but got {factory!r}."
+        )
+    else:
+        # An installed command does not look in the working folder, which is where a user's agent usually is.
+        if (here := str(Path.cwd())) not in sys.path:
+            sys.path.append(here)
+        try:
+            found = resolve_name(factory)
+        except (Exception, SystemExit) as error:
+            message = f"The agent {factory} cannot be loaded: {type(error).__name__}: {error}"
+            raise PlayproofError(message) from error
+    if not callable(found):
+        raise PlayproofError(
+            f"The agent {name_of(factory)} is not a function. Name one that takes `tools` and builds the agent."
+        )
+    return found  # type: ignore[no-any-return]
+
+
+def parameters(factory: Factory) -> dict[str, bool]:
+    """What it names of all that a factory is offered, and whether it cannot do without."""
+    try:
+        every = inspect.signature(factory).parameters
+    except ValueError as error:
+        raise PlayproofError(f"{name_of(factory)} cannot be an agent's factory: {error}.") from error
+    named = {}
+    for name, each in every.items():
+        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            continue
+        if name in _OFFERED and each.kind != each.POSITIONAL_ONLY:
+            named[name] = each.default is each.empty
+        elif each.default is each.empty:
+            raise PlayproofError(
+                f"The agent {name_of(factory)} needs {name!r}, but a factory is given only these, "
+                f"by keyword: {', '.join(_OFFERED)}."
+            )
+    return named
