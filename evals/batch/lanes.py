@@ -1,0 +1,43 @@
+"""Which scenarios must take turns, because they may reach the same game."""
+
+import json
+import os
+from contextlib import suppress
+
+from playproof.agent_tools.adapters.registry import find_factory
+from playproof.agent_tools.adapters.window.environment import names_a_home
+from playproof.agent_tools.adapters.window.platforms import USES_X11
+from playproof.evals.scenarios import Scenario
+from playproof.graphs.errors import PlayproofError
+
+OWN_GAMES = "PLAYPROOF_OWN_GAMES"
+"""Lists the adapters that, by the user's word, start a game of their own each time."""
+
+# One name for all of them. A project, a pid, a port, a window's title, a session and no name at all can
+# each mean the same editor, and which one they mean can change during a run.
+_SHARED = "the shared game"
+_ATTACHING = frozenset({"unity", "unity-cli", "window", "session", "debug"})
+
+
+def shared_game(scenario: Scenario) -> str | None:
+    """The game that must not be driven by two at once, or None if the scenario gets one of its own."""
+    return None if _has_own_game(scenario) else _SHARED
+
+
+def _has_own_game(scenario: Scenario) -> bool:
+    kind = scenario.target.partition(":")[0]
+    if kind in _ATTACHING:
+        return False
+    vouched_for = os.environ.get(OWN_GAMES, "").replace(",", " ").split()
+    if kind == "sandbox" or kind in vouched_for or scenario.target in vouched_for:
+        return True
+    if kind == "launch":  # Only under X11 does it get a display, a pointer and a home to itself.
+        return USES_X11 and not _keeps_its_saves(scenario)
+    with suppress(PlayproofError):
+        return getattr(find_factory(scenario.target).make, "own_game", False) is True
+    return False
+
+
+def _keeps_its_saves(scenario: Scenario) -> bool:
+    env = scenario.settings.get("env", os.environ.get("PLAYPROOF_ENV")) or {}
+    return names_a_home((json.loads(env) or {}) if isinstance(env, str) else env)
