@@ -1,0 +1,125 @@
+"""Which images a model is sent, and where. The agent's own state keeps them all."""
+
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import groupby
+from typing import Any, Literal
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage, ToolMessage
+
+from playproof.graphs.errors import PlayproofError
+
+_Block = str | dict[str, Any]
+
+_CHAT_COMPLETIONS = {f"langchain_{name}" for name in ("openai", "fireworks", "groq", "litellm", "openrouter")}
+"""Packages whose models speak OpenAI's chat completions, where a tool's result is text."""
+_BLIND = "You are sent no images. Use the tools that list controls, read values and find text."
+
+
+class _Rewriting(AgentMiddleware[Any, Any]):
+    @abstractmethod
+    def rewrite(self, request: ModelRequest[Any]) -> ModelRequest[Any]: ...
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        return handler(self.rewrite(request))
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ModelResponse[Any]:
+        return await handler(self.rewrite(request))
+
+
+class KeepLastScreenshots(_Rewriting):
+    """Sends only the newest `count` images from tools, and all of the user's. List it before `PlaceImages`."""
+
+    def __init__(self, count: int = 3) -> None:
+        if not isinstance(count, int) or count < 1:
+            raise PlayproofError(f"`count` is 1 or more, not {count!r}. To send no images, use TextOnly.")
+        self.count = count
+
+    def rewrite(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        messages, room = list(request.messages), self.count
+        for at, message in reversed(list(enumerate(messages))):
+            if isinstance(message, ToolMessage):
+                messages[at] = _keeping(message, room)
+                room = max(room - len(_images(message)), 0)
+        return request.override(messages=messages)
+
+
+class TextOnly(_Rewriting):
+    """Sends no images at all, and tells the model so."""
+
+    def rewrite(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        prompt = request.system_message.content if request.system_message else ""
+        told: str | list[_Block] = (
+            f"{prompt}\n\n{_BLIND}".lstrip() if isinstance(prompt, str) else [*prompt, _text(_BLIND)]
+        )
+        messages = [_keeping(message, 0) for message in request.messages]
+        return request.override(messages=messages, system_message=SystemMessage(told))
+
+
+class PlaceImages(_Rewriting):
+    """Leaves a tool's images in its result if the provider takes them there, or else shows them as the user.
+
+    `where` overrules what is known of the provider.
+    """
+
+    def __init__(self, where: Literal["auto", "tool", "user"] = "auto") -> None:
+        if where not in ("auto", "tool", "user"):
+            raise PlayproofError(f"`where` is 'auto', 'tool' or 'user', not {where!r}.")
+        self.where = where
+
+    def rewrite(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        in_tools = _takes_images_from_tools(request.model) if self.where == "auto" else self.where == "tool"
+        messages: list[AnyMessage] = []
+        # Nothing may come between the results of one message's calls, so their images follow the last.
+        for _, run in groupby(request.messages, lambda message: isinstance(message, ToolMessage)):
+            moved: list[_Block] = []
+            for message in run:
+                # Anthropic refuses an image in a result that is marked as an error.
+                stays = not isinstance(message, ToolMessage) or (in_tools and message.status != "error")
+                if not stays and (images := _images(message)):
+                    moved += [_text(f"From your call of {message.name or 'a tool'}:"), *images]
+                messages.append(message if stays else _keeping(message, 0))
+            if moved:
+                messages.append(HumanMessage(moved))
+        return request.override(messages=messages)
+
+
+def _takes_images_from_tools(model: Any) -> bool:
+    model = getattr(model, "bound", model)
+    if any(kind.__module__.partition(".")[0] in _CHAT_COMPLETIONS for kind in type(model).__mro__):
+        # A client may also choose the responses API by itself. That takes images from the user too.
+        return getattr(model, "use_responses_api", None) is True
+    return bool((getattr(model, "profile", None) or {}).get("image_tool_message", True))
+
+
+def _keeping(message: AnyMessage, count: int) -> AnyMessage:
+    """The message with only its last `count` images."""
+    places = [at for at, block in enumerate(message.content) if _is_image(block)] if _images(message) else []
+    if len(places) <= count:
+        return message
+    dropped = places[: len(places) - count]
+    blocks: Sequence[_Block] = [block for at, block in enumerate(message.content) if at not in dropped]
+    if all(isinstance(block, str) or block.get("type") == "text" for block in blocks):
+        # Every provider takes a string, and some refuse an empty one.
+        texts = [block if isinstance(block, str) else block["text"] for block in blocks]
+        return message.model_copy(update={"content": "\n".join(texts) or "(An image was here.)"})
+    return message.model_copy(update={"content": blocks})
+
+
+def _images(message: AnyMessage) -> list[_Block]:
+    return [] if isinstance(message.content, str) else list(filter(_is_image, message.content))
+
+
+def _is_image(block: _Block) -> bool:
+    return isinstance(block, dict) and block.get("type") in ("image", "image_url", "input_image")
+
+
+def _text(text: str) -> _Block:
+    return {"type": "text", "text": text}

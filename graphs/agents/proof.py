@@ -1,0 +1,70 @@
+"""Sending back a claim of success that nothing proves."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NotRequired
+
+from langchain.agents.middleware import AgentMiddleware, AgentState, hook_config
+from langchain.agents.middleware.types import OmitFromInput, PrivateStateAttr
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langgraph.runtime import Runtime
+
+from playproof.graphs.agents.claims import ANSWER_FORMAT, claims_success
+from playproof.graphs.agents.transcript import is_action, reminder, since_the_request, verdict_in
+from playproof.graphs.errors import PlayproofError
+
+
+class ProofState(AgentState[Any]):
+    sent_back: NotRequired[Annotated[int, PrivateStateAttr]]
+    objection: NotRequired[Annotated[str | None, OmitFromInput]]
+    """What is still wrong with a final answer that could not be sent back again."""
+
+
+class RequireProof(AgentMiddleware[ProofState, Any]):
+    """Sends a claim of success back, at most `times` in a run, unless the last action was `verified`.
+
+    List it first: sending back skips the `after_model` hooks of the middleware before it.
+    """
+
+    state_schema = ProofState
+
+    def __init__(self, times: int = 2) -> None:
+        if not isinstance(times, int) or times < 0:
+            raise PlayproofError(f"`times` is how often to send an answer back: 0 or more, not {times!r}.")
+        self.times = times
+
+    def before_agent(self, state: ProofState, runtime: Runtime[Any]) -> dict[str, Any]:
+        return {"sent_back": 0, "objection": None}
+
+    @hook_config(can_jump_to=["model"])
+    def after_model(self, state: ProofState, runtime: Runtime[Any]) -> dict[str, Any] | None:
+        answer = state["messages"][-1]
+        if not isinstance(answer, AIMessage) or answer.tool_calls:
+            return None
+        objection, sent_back = self.object_to(answer, state), state.get("sent_back", 0)
+        if objection is None or sent_back >= self.times:
+            return {"objection": objection}
+        return {"messages": [reminder(objection)], "sent_back": sent_back + 1, "jump_to": "model"}
+
+    def object_to(self, answer: AIMessage, state: ProofState) -> str | None:
+        if not claims_success(answer.text) or not (gap := _gap(since_the_request(state["messages"]))):
+            return None
+        return (
+            f"Your answer claims success, but {gap}. Look at the game's state. Do not repeat an action that "
+            "may already have had its effect. If something is left to do, do it with an expectation. "
+            f"Otherwise answer again, and say what is unproven. {ANSWER_FORMAT}"
+        )
+
+
+def _gap(messages: Sequence[AnyMessage]) -> str | None:
+    """What is missing from the proof. An early `verified` says nothing about what was tried after it."""
+    failed = None
+    for message in reversed(messages):
+        verdict = verdict_in(message)
+        if verdict is not None and is_action(verdict):
+            if not verdict.verified:
+                return f"your last action was `{verdict.status}`, not `verified`"
+            return failed and f"a call of {failed} failed after your last verified action"
+        # A call that was refused for its arguments has no verdict, and may have been meant to act.
+        if isinstance(message, ToolMessage) and message.status == "error":
+            failed = message.name or "a tool"
+    return "no action was `verified`"
