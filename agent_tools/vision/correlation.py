@@ -5,7 +5,9 @@ Boxes are rows of left, top, right and bottom, in fractions of a pixel.
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
+from itertools import product
 
 import cv2
 import numpy as np
@@ -21,10 +23,33 @@ _MOST_SAMPLES = 10_000
 _RUNG = 1.25
 _SLACK = 1.1
 """Rounding and a game's own layout stretch an icon a little out of proportion."""
+_NUDGED = 16
+_AT_ONCE = 256
+"""Boxes that are fitted together. It bounds memory, and OpenCV samples fewer than 32,767 rows."""
+
+_Fit = Callable[[Floats, int], tuple[Floats, Floats]]
+"""From boxes and the greatest side of a grid to better boxes and their correlations."""
 
 
 def places(guide: Bytes, icon: Icon, scales: tuple[float, float], least: float) -> tuple[Floats, Floats]:
     """Boxes and their correlations, best first: all that reach `least`, and the best few that do not."""
+    fit = _fitting(guide, icon, scales)
+    squat = icon.squat()
+    same = 0.8 if squat is icon else 0.97  # A bar that has slid along itself still correlates.
+    if squat is icon:
+        boxes = _rough_places(guide, icon, fit, scales, least, same)
+    else:  # A long icon needs a scale for every pixel of its length, so it and the image are squeezed.
+        size = np.ceil(np.multiply(guide.shape[::-1], squat.size) / icon.size).astype(int)
+        squeezed = np.asarray(cv2.resize(guide, tuple(size), interpolation=cv2.INTER_AREA), np.uint8)
+        boxes = _rough_places(squeezed, squat, _fitting(squeezed, squat, scales), scales, least, same)
+        boxes, _ = fit(_unsqueezed(boxes, floats(guide.shape[::-1] / size)), _FINE)
+    boxes, scores = _leaders(*fit(boxes, _FINE), least, few=3, same=same)
+    if side_of(icon.size) > 1.5 * _FINE:
+        boxes, _ = fit(boxes, _FINEST)
+    return boxes, scores
+
+
+def _fitting(guide: Bytes, icon: Icon, scales: tuple[float, float]) -> _Fit:
     pyramid = [guide]
     while min(pyramid[-1].shape) >= 2 * SMALLEST:
         pyramid.append(np.asarray(cv2.resize(pyramid[-1], None, fx=0.5, fy=0.5), np.uint8))
@@ -36,9 +61,17 @@ def places(guide: Bytes, icon: Icon, scales: tuple[float, float], least: float) 
         sides = most_side * _RUNG ** np.rint(np.log(sides / most_side) / math.log(_RUNG))
         fits, scores = boxes.copy(), np.empty(len(boxes), np.float32)
         for side in set(sides.tolist()):
-            fits[sides == side], scores[sides == side] = fitter(icon.grid(side)).fit(boxes[sides == side])
+            alike = np.flatnonzero(sides == side)
+            for some in np.array_split(alike, math.ceil(len(alike) / _AT_ONCE)):
+                fits[some], scores[some] = fitter(icon.grid(side)).fit(boxes[some])
         return fits, scores
 
+    return fit
+
+
+def _rough_places(
+    guide: Bytes, icon: Icon, fit: _Fit, scales: tuple[float, float], least: float, same: float
+) -> Floats:
     thumbnail = icon.thumbnail()
     coarse = round(1.8 * side_of(thumbnail))
     batch = min(32, max(6, guide.size // _PIXELS_A_PLACE))
@@ -54,11 +87,17 @@ def places(guide: Bytes, icon: Icon, scales: tuple[float, float], least: float) 
         ]
         batch *= 2
     boxes, scores = (np.concatenate(each) for each in zip(*fitted, strict=True))
-    boxes, _ = _leaders(boxes, scores, least - 0.06, few=16)  # A finer fit gains about that much.
-    boxes, scores = _leaders(*fit(boxes, _FINE), least, few=3)
-    if side_of(icon.size) > 1.5 * _FINE:
-        boxes, _ = fit(boxes, _FINEST)
-    return boxes, scores
+    return _leaders(boxes, scores, least - 0.06, few=16, same=same)[0]  # A finer fit gains about that much.
+
+
+def _unsqueezed(boxes: Floats, stretch: Floats) -> Floats:
+    """Squeezing blurs the ends, so the best boxes are also tried with either end moved in or out."""
+    boxes = boxes * np.tile(stretch, 2)
+    along = int(stretch.argmax())
+    nudges = np.zeros((8, 4), np.float32)
+    nudges[:, along::2] = [ends for ends in product((-1, 0, 1), repeat=2) if any(ends)]
+    nudged = boxes[:_NUDGED, None] + nudges * stretch[along] * 2 / 3
+    return floats(np.vstack([boxes, nudged.reshape(-1, 4)]))
 
 
 def copies(guide: Bytes, icon: Icon) -> Floats:
@@ -84,11 +123,11 @@ def copies(guide: Bytes, icon: Icon) -> Floats:
     return floats(found).reshape(-1, 4)
 
 
-def _leaders(boxes: Floats, scores: Floats, least: float, few: int) -> tuple[Floats, Floats]:
-    """Those that reach `least`, or else the best few, without any that arrived at a better one's box."""
+def _leaders(boxes: Floats, scores: Floats, least: float, few: int, same: float) -> tuple[Floats, Floats]:
+    """Those that reach `least`, or else the best few, without any that overlaps a better one by `same`."""
     rectangles = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).astype(np.float64)
     best = np.argsort(-scores, kind="stable")[: 4 * few + np.count_nonzero(scores >= least)]
-    kept = best[np.ravel(cv2.dnn.NMSBoxes(rectangles[best].tolist(), (scores[best] + 2).tolist(), 0, 0.8))]
+    kept = best[np.ravel(cv2.dnn.NMSBoxes(rectangles[best].tolist(), (scores[best] + 2).tolist(), 0, same))]
     kept = kept[: max(few, np.count_nonzero(scores[kept] >= least))][:_MOST_PLACES]
     return boxes[kept], scores[kept]
 

@@ -1,6 +1,7 @@
 """A template made ready for searching. Importing this is slow."""
 
 import math
+from copy import copy
 
 import cv2
 import numpy as np
@@ -19,6 +20,8 @@ _FLAT = 2.0
 """Pixels that deviate less than this hold noise and no shape."""
 _FAINT = 12.0
 """Contrast that is lost beside the edge between an icon and an unknown background."""
+_LONGEST = 6
+"""How many times as long as it is thick an icon is swept for."""
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -94,6 +97,16 @@ class Icon:
                 break
         return grid
 
+    def squat(self) -> "Icon":
+        """Itself, or if it is long, a copy that is squeezed lengthwise. That serves only to find places."""
+        longest = _LONGEST * min(self.size)
+        if max(self.size) <= longest:
+            return self
+        squat = copy(self)
+        squat.size = min(self.size[0], longest), min(self.size[1], longest)
+        squat.guide, squat.alpha = (resized(each, squat.size) for each in (self.guide, self.alpha))
+        return squat
+
     def is_thin(self) -> bool:
         """Whether a thumbnail of it is mostly background, as with line art."""
         return self.transparent and not _is_enough(self.pattern(self.thumbnail())[1])
@@ -113,7 +126,7 @@ def side_of(size: tuple[float, float]) -> float:
 
 
 def resized(pixels: Floats, size: Size) -> Floats:
-    shrinks = size[0] < pixels.shape[1]
+    shrinks = size[0] < pixels.shape[1] or size[1] < pixels.shape[0]
     return floats(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR))
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _SAME_SHAPE = 0.85
 """A correlation that scenery seldom reaches by chance."""
+_LONGEST_SIDE = 32_766
+"""OpenCV samples no longer image."""
 _TWINS = {
     "greyed": "A greyed-out one was seen; it may be disabled.",
     "dimmed": "A dimmed one was seen; it may be disabled, or behind a dialog.",
@@ -37,6 +39,11 @@ def locate_image(
     rim = 2 + min(pattern.size) // 4
     outer = clip((area[0] - rim, area[1] - rim, area[2] + rim, area[3] + rim), frame.size)
     searched, name = (frame, "image") if region is None else (frame.crop(outer), "region")
+    if max(searched.size) > _LONGEST_SIDE:
+        raise PlayproofError(
+            f"The {name} is too long to search for a template: at most {_LONGEST_SIDE} pixels a side. "
+            "Search it one region at a time."
+        )
     inner = shifted(area, -outer[0], -outer[1])
     seen = _search(searched.tobytes(), searched.size, inner, name, pattern.tobytes(), pattern.size, threshold)
     best_score = max((each.score for each in seen), default=0.0)

@@ -1,10 +1,12 @@
 import io
 import random
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 
-from playproof.agent_tools.vision import locate_image, occurrences, templates
+from playproof.agent_tools.vision import correlation, locate_image, occurrences, templates
+from playproof.agent_tools.vision.icon import Icon
 from playproof.graphs.errors import PlayproofError
 from support.screens import screen
 
@@ -257,3 +259,35 @@ def test_a_repeating_pattern_that_also_fits_when_shifted_counts_once():
         ImageDraw.Draw(image).rectangle((x, 100, x + 2, 120), "white")
     box = (98, 98, 160, 123)
     assert [each.box for each in locate_image(image, image.crop(box)).candidates] == [box]
+
+
+def bar(filled):
+    image = Image.new("RGB", (300, 14), "black")
+    ImageDraw.Draw(image).rectangle((2, 2, filled, 11), "red")
+    return image
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_long_bar_is_found_at_any_size_in_few_sweeps(monkeypatch, turn):
+    sweeps, agreement = [], correlation._agreement
+    monkeypatch.setattr(correlation, "_agreement", lambda *given: sweeps.append(1) or agreement(*given))
+    image = scenery().resize((640, 640))
+    bars = [(200, (320, 320), 1.7), (200, (200, 200), 0.9), (120, (100, 100), 0.6)]
+    for filled, middle, scale in bars:
+        put(image, bar(filled).rotate(turn, expand=True), middle, scale)
+    assert centers(locate_image(image, bar(200).rotate(turn, expand=True))) == near((200, 200), (320, 320))
+    assert len(sweeps) < 50
+
+
+def test_more_places_are_fitted_than_opencv_samples_at_once():
+    icon = Icon(coin())
+    fit = correlation._fitting(icon.guide_of(np.asarray(with_coins((100, 100)))), icon, (0.5, 2))
+    _, scores = fit(np.tile(np.float32([100, 100, 140, 140]), (33_000, 1)), 8)
+    assert scores.min() > 0.8
+
+
+def test_an_image_too_long_for_opencv_is_searched_by_regions():
+    image = put(Image.new("RGB", (33_000, 60)), coin(), (32_900, 30))
+    with pytest.raises(PlayproofError, match=r"too long.*one region at a time"):
+        locate_image(image, coin())
+    assert centers(locate_image(image, coin(), (32_700, 0, 33_000, 60))) == near((32_900, 30))
