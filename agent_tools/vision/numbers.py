@@ -10,24 +10,27 @@ from playproof.agent_tools.vision.text import read_text
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box
 
-_SURE = 0.7
-"""The least probability of each character. Well above a half, so that no other reading comes close."""
-_UNITS = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "万": 10**4, "億": 10**8, "亿": 10**8}
+_SURE = 0.85
+"""The least probability of each character. On drawn counters, wrong digits and lost signs were below it."""
+_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8}
+_DASH = "[-‐‒–—―−]"
 _NUMBER = re.compile(
     rf"""
-    (?P<minus>(?<![\w)])[-−–][$€£¥]?)?
+    (?P<minus>(?<![\w)]){_DASH}[$€£¥]?)?
     (?: (?P<clock>[0-9]+(?::[0-5][0-9]){{1,2}})
       | (?P<grouped>[1-9][0-9]{{0,2}}(?:(?:[.,'’]\ ?|\ )[0-9]{{3}})+)
       | (?P<plain>[0-9]+|(?<![\w.])(?=\.[0-9]))
     )(?![0-9])
     (?:[.,](?P<fraction>[0-9]+))?
-    (?:\ ?(?P<unit>[{"".join(_UNITS)}])(?![A-Za-z]))?
+    (?:\ ?(?P<unit>[{"".join(_POWERS)}])(?![A-Za-z]))?
     """,
     re.VERBOSE,
 )
 _ZEROS = re.compile(r"(?<![^\W\d])[0-9Oo]+(?![^\W\d])")
 """In a word of nothing but digits and Os, an O is a zero."""
 _DIGIT_OR_LETTER = re.compile(r"(?<![^\W\d])[Il|SZ]+[0-9]|[0-9][Il|SZ]+(?![^\W\d])")
+_MAYBE_MINUS = re.compile(rf"(?<![0-9])(?<![0-9] )(?:{_DASH}|[一ー_~]) ?[^0-9 ]? ?$")
+"""Before a number. OCR drops and adds spaces, so "HP-5" and "- 5" may each be 5 or -5."""
 
 
 def read_number(
@@ -35,22 +38,30 @@ def read_number(
 ) -> float:
     """The one number that the region shows, or the `nth` of several in reading order."""
     lines = read_text(image, region, ocr_model=ocr_model)
-    numbers = [(number, line) for line in lines for number in numbers_in(line.text)]
+    numbers = [(found, line) for line in lines for found in _matches(line.text)]
     read = f"OCR read {' | '.join(line.text for line in lines)[:200]!r}." if lines else "OCR read nothing."
     if nth is None and len(numbers) > 1:
         raise PlayproofError(f"The region shows {len(numbers)} numbers. {read} Narrow it, or add `nth`.")
     if not 0 <= (nth or 0) < len(numbers):
         what = f"no number with `nth` {nth}" if numbers else "no number"
         raise PlayproofError(f"The region shows {what}. {read} Check the region against a frame.")
-    number, line = numbers[nth or 0]
+    found, line = numbers[nth or 0]
     if _is_in_doubt(line):
         raise PlayproofError(f"OCR is not sure of {line.text[:80]!r}. Leave icons out of the region.")
-    return number
+    if _sign_is_in_doubt(found):
+        raise PlayproofError(
+            f"OCR is not sure whether {line.text[:80]!r} shows a minus sign. Expect it as `text` instead."
+        )
+    return _value(found)
 
 
 def numbers_in(text: str) -> list[float]:
+    return [_value(found) for found in _matches(text)]
+
+
+def _matches(text: str) -> list[re.Match[str]]:
     text = _ZEROS.sub(lambda word: re.sub("[Oo]", "0", word[0]), unicodedata.normalize("NFKC", text))
-    return [_value(found) for found in _NUMBER.finditer(text)]
+    return list(_NUMBER.finditer(text))
 
 
 def _value(found: re.Match[str]) -> float:
@@ -66,9 +77,17 @@ def _value(found: re.Match[str]) -> float:
 
 
 def _value_of(found: re.Match[str], amount: Decimal) -> float:
-    amount *= _UNITS.get(found["unit"], 1) * (-1 if found["minus"] else 1)
+    amount *= 10 ** _POWERS.get(found["unit"], 0) * (-1 if found["minus"] else 1)
     return int(amount) if amount == int(amount) else float(amount)
 
 
 def _is_in_doubt(line: Line) -> bool:
     return line.certainty < _SURE or bool(_DIGIT_OR_LETTER.search(line.text))
+
+
+def _sign_is_in_doubt(found: re.Match[str]) -> bool:
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    if after.strip() == "+" and re.match(_DASH, found.string):  # The buttons of a stepper: "- 5 +".
+        return not re.fullmatch(f"{_DASH} ", before)
+    is_dotted = found[0].startswith(".")  # A small minus is read as a dot.
+    return not found["minus"] and (is_dotted or bool(_MAYBE_MINUS.search(before)))

@@ -12,6 +12,8 @@ from support.screens import screen
         ("Gold: 100", [100]),
         ("Gold:-5", [-5]),
         ("-$50", [-50]),
+        ("—$45", [-45]),
+        ("3千", [3000]),
         ("x3", [3]),
         ("007", [7]),
         ("１２０", [120]),
@@ -66,8 +68,28 @@ def test_no_number_is_an_error_and_not_zero():
         read_number(screen(("Shop", 300, 100)))
 
 
-@pytest.mark.parametrize(("text", "certainty"), [("l50", 1), ("Gold: 5I", 1), ("S00", 1), ("150", 0.55)])
-def test_a_doubtful_reading_is_refused(monkeypatch, text, certainty):
+def ocr_reads(monkeypatch, text, certainty=1):
     monkeypatch.setattr(numbers, "read_text", lambda *_, **__: [Line(text, (0, 0, 9, 9), 1, certainty)])
+
+
+@pytest.mark.parametrize(("text", "certainty"), [("l50", 1), ("Gold: 5I", 1), ("S00", 1), ("150", 0.8)])
+def test_a_doubtful_reading_is_refused(monkeypatch, text, certainty):
+    ocr_reads(monkeypatch, text, certainty)
     with pytest.raises(PlayproofError, match="not sure"):
         read_number(screen())
+
+
+@pytest.mark.parametrize("text", ["HP-627", "所持金-300円", "- 18,045", "-₩500", "一5", ".904974", "-5 +"])
+def test_what_may_be_a_minus_sign_is_not_guessed_at(monkeypatch, text):
+    ocr_reads(monkeypatch, text)
+    with pytest.raises(PlayproofError, match="minus sign"):
+        read_number(screen())
+
+
+@pytest.mark.parametrize(
+    ("text", "nth", "meant"),
+    [("HP -5", 0, -5), ("World 1-2", 1, 2), ("10 - 20", 1, 20), ("- 5 +", 0, 5), ("Power-ups: 3", 0, 3)],
+)
+def test_a_dash_that_is_plain_is_no_obstacle(monkeypatch, text, nth, meant):
+    ocr_reads(monkeypatch, text)
+    assert read_number(screen(), nth=nth) == meant
