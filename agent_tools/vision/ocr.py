@@ -92,13 +92,9 @@ class Sight:
         return _best_of([run for line in lines for run in line.labels() if run.score >= _LEGIBLE])
 
     def _line(self, strip: "Strip") -> Run:
-        """A tall strip is a lone narrow character, or a line that runs downwards."""
-        across = self._run(strip)
-        if strip.height > 1.2 * strip.length and (down := self._run(strip.turned())).weight > max(
-            1, across.weight
-        ):
-            return down
-        return across
+        """A tall strip is a lone narrow character, or a line that runs downwards or upwards."""
+        turned = [run for run in map(self._run, strip.turned()) if run.weight > 2]  # Sideways, 8 is "00".
+        return max([self._run(strip), *turned], key=lambda run: run.weight)
 
     def _run(self, strip: "Strip") -> Run:
         return Run(strip, _transcribe(self._reader, strip.cut_from(self._array).tobytes()))

@@ -10,7 +10,7 @@ from statistics import fmean, median
 from typing import TYPE_CHECKING
 
 from playproof.agent_tools.vision.layout import in_reading_order
-from playproof.agent_tools.vision.transcript import Match, Transcript, fold
+from playproof.agent_tools.vision.transcript import Match, Slice, Transcript, fold
 from playproof.graphs.geometry import Box, center
 from playproof.graphs.sightings import Candidate
 
@@ -115,7 +115,7 @@ def _across(chain: Sequence[Run], query: str) -> Iterator[Candidate]:
     """Runs count only whole unless they read on, or "New Game" over "Options" would show "Game Options"."""
     texts = [run.transcript.text for run in chain]
     reads_on = all(one[-1] in ":,：，、" or other[0].islower() for one, other in pairwise(texts))
-    slices = [each for run in chain for each in (*run.transcript.slices, {" ": 1.0})]
+    slices = [each for run in chain for each in (*_hyphen_optional(run.transcript), {" ": 1.0})]
     first_end, last_start = (
         len(chain[0].transcript.slices),
         len(slices) - len(chain[-1].transcript.slices) - 1,
@@ -123,6 +123,14 @@ def _across(chain: Sequence[Run], query: str) -> Iterator[Candidate]:
     for match in Transcript(slices).find(query):
         if match.start < first_end and match.end > last_start and (match.kind == "exact" or reads_on):
             yield _candidate(chain, match)
+
+
+def _hyphen_optional(line: Transcript) -> list[Slice]:
+    """A hyphen that ends a line may belong to the word, or only mark its break."""
+    slices, last = list(line.slices), line.inked[-1]
+    if last.char == "-" and line.text[-2:-1].isalpha():
+        slices[last.start : last.end] = [{"-": 0.5, "": 0.5}] * (last.end - last.start)
+    return slices
 
 
 def _candidate(chain: Sequence[Run], match: Match) -> Candidate:

@@ -19,6 +19,11 @@ _END_ROOM = 0.25
 """Heights to add at each end, for a minus sign or a full stop that the detector left out."""
 _TILT = 4
 """Degrees below which a slope is noise in the outline."""
+_STEEP = 70
+"""Degrees above which a slope may be a lone italic character."""
+_TALL = 1.5
+_SPECK = 5
+"""Pixels that hold no character. Enlarged for the recogniser, such a speck can pass for a 1."""
 _NEIGHBOURHOOD = 49, 49
 """Wider than any stroke, so that a letter is compared with its background."""
 _MOST_GAIN = 4
@@ -38,6 +43,8 @@ class Strip:
     """Clockwise, in radians."""
     stretch: float = 1
     """How much its cut is widened."""
+    room: int = 0
+    """What was added to each end of its length."""
 
     @property
     def box(self) -> Box:
@@ -64,11 +71,17 @@ class Strip:
         """The stretch between two fractions of its length."""
         along = (start + end - 1) / 2 * self.length
         x, y = self.x + along * math.cos(self.angle), self.y + along * math.sin(self.angle)
-        return replace(self, x=x, y=y, length=(end - start) * self.length)
+        return replace(self, x=x, y=y, length=(end - start) * self.length, room=0)
 
-    def turned(self) -> "Strip":
-        """The same area, read from the top down."""
-        return replace(self, length=self.height, height=self.length, angle=self.angle + math.pi / 2)
+    def turned(self) -> list["Strip"]:
+        """If it is tall, the same line read downwards and upwards, with its room moved to those ends."""
+        width = self.length - 2 * self.room
+        if self.height <= _TALL * width:
+            return []
+        return [
+            _with_room(replace(self, length=self.height, height=width, angle=self.angle + turn))
+            for turn in (math.pi / 2, -math.pi / 2)
+        ]
 
     def loosened(self) -> "Strip":
         """With more room above and below, which makes the letters smaller to the recogniser."""
@@ -103,7 +116,7 @@ def find_strips(detector: Detector, pixels: Pixels, scale: float) -> list[Strip]
     cores = (detector.heat(padded)[: size[1], : size[0]] > _CORE).astype(np.uint8)
     outlines, _ = cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     strips = [_grown(outline, scale) for outline in outlines if min(cv2.boundingRect(outline)[2:]) > 1]
-    return [_with_room(strip) for strip in _merged(strips)]
+    return [_with_room(strip) for strip in _merged(strips) if max(strip.length, strip.height) > _SPECK]
 
 
 def with_more_contrast(pixels: Pixels) -> Pixels:
@@ -116,7 +129,8 @@ def with_more_contrast(pixels: Pixels) -> Pixels:
 
 
 def _with_room(strip: Strip) -> Strip:
-    return replace(strip, length=strip.length + 2 * round(_END_ROOM * min(strip.height, 2 * strip.length)))
+    room = round(_END_ROOM * min(strip.height, 2 * strip.length))
+    return replace(strip, length=strip.length + 2 * room, room=room)
 
 
 def _grown(outline: Pixels, scale: float) -> Strip:
@@ -124,7 +138,7 @@ def _grown(outline: Pixels, scale: float) -> Strip:
     if length < height:
         length, height, degrees = height, length, degrees + 90
     degrees = (degrees + 90) % 180 - 90
-    tilted = _TILT < abs(degrees) < 45 and length > 2 * height
+    tilted = _TILT < abs(degrees) < _STEEP and length > 2 * height
     if tilted:
         x, y, length, height = x + 0.5, y + 0.5, length + 1, height + 1
     else:

@@ -109,8 +109,8 @@ class Transcript:
 
     @cached_property
     def letters(self) -> frozenset[str]:
-        """Every folded character that a match could use."""
-        return frozenset("".join(symbol for options in self._doubts for symbol in options))
+        """Every folded character that a match could use, and a few more. It rules out most lines cheaply."""
+        return frozenset("".join(map(fold, set().union(*self.slices))).replace("l", "li"))
 
     def find(self, query: str) -> list[Match]:
         """Matches that do not overlap. OCR merges neighbouring labels, so "Buy Buy" holds two equal ones."""
@@ -189,11 +189,14 @@ class Transcript:
 
 
 def _with_digits_restored(before: str, read: str, after: str) -> tuple[str, str, str]:
-    """A letter that touches the match's number may be a digit of it: "10" is not in "10O"."""
+    """What touches the match's number may be more of it, misread: "10" is not in "10O", nor in "10 250"."""
     if read[:1].isdigit():
         before = re.sub(r"(?<![A-Za-z])[OoIl]+$", "0", before)
+    if re.match(r"\d{3}(?!\d)", read):
+        before = re.sub(r"(?<=\d),? $", ",", before)
     if read[-1:].isdigit():
         after = re.sub(r"^[OoIl]+(?![A-Za-z])", "0", after)
+        after = re.sub(r"^,? (?=\d{3}(?!\d))", ",", after)
     return before, read, after
 
 

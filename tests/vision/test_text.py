@@ -3,10 +3,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from playproof.agent_tools.vision import locate_text, ocr, read_text, strips
+from playproof.agent_tools.vision import locate_text, ocr, rapid, read_text, strips
 from playproof.agent_tools.vision.page import Page, Run
 from playproof.agent_tools.vision.rapid import Detector, Recogniser
 from playproof.agent_tools.vision.strips import Strip
@@ -149,6 +150,28 @@ def test_a_partial_match_does_not_hide_a_misread_exact_one(monkeypatch, request)
     assert found.best.center == near((320, 220))
 
 
+@pytest.mark.parametrize("degrees", [-90, -55, 55, 90])
+def test_steep_and_sideways_text_is_found(degrees):
+    image = screen(("Quest log", 320, 180)).rotate(degrees, Image.Resampling.BICUBIC)
+    assert locate_text(image, "Quest log").best.center == near((320, 180))
+
+
+def test_a_speck_is_not_taken_for_a_line(monkeypatch):
+    def heat(_, pixels):
+        return pixels[..., 0] > 200
+
+    monkeypatch.setattr(Detector, "heat", heat)
+    image = screen()
+    image.paste("white", (100, 100, 102, 102))
+    image.paste("white", (300, 100, 303, 105))
+    assert [round(each.x, -2) for each in strips.find_strips(rapid.detector(), np.asarray(image), 1)] == [300]
+
+
+def test_a_word_broken_over_two_lines_is_found_with_or_without_its_hyphen():
+    image = screen(("Inven-\ntory", 160, 180), ("Add-\nons", 480, 180))
+    assert [locate_text(image, query).best.match for query in ("Inventory", "Add-ons")] == ["exact", "exact"]
+
+
 def test_every_line_of_a_tilted_menu_is_read():
     labels = ["Continue the campaign", "Options and controls", "Return to the desktop"]
     image = screen(*((label, 320, 135 + 45 * row) for row, label in enumerate(labels)))
@@ -164,9 +187,13 @@ def test_every_line_of_a_tilted_menu_is_read():
         ("Gold: 1_0 of 20", "Gold: 10", True),
         ("Gold: 1_0oz", "Gold: 10", True),
         ("Level25", "25", True),
+        ("Gold: 1 250", "Gold: 1", False),
+        ("Gold: 1, 250", "250", False),
+        ("Gold: 1 250", "Gold: 1250", True),
+        ("Level 1 25 XP", "Level 1", True),
     ],
 )
-def test_a_digit_read_as_a_letter_does_not_shorten_its_number(read, query, found):
+def test_a_misread_digit_or_separator_does_not_shorten_a_number(read, query, found):
     assert bool(Transcript([{char.strip("_"): 1.0} for char in read]).find(query)) == found
 
 
