@@ -1,6 +1,7 @@
 """Progress and results in a terminal. Everything goes through `literal`, so nothing is read as markup."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from typing import Self, TextIO
 
@@ -11,9 +12,10 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from playproof.evals.results import Entry, ScenarioResult, summary
+from playproof.evals.reports.digest import Digest, Group
+from playproof.evals.results import Entry, ScenarioResult
 from playproof.evals.runner import STOPPED, Listener
-from playproof.evals.text import printable
+from playproof.evals.text import counted, printable
 
 _STYLES = {
     "passed": "green",
@@ -22,8 +24,12 @@ _STYLES = {
     "sent-unverified": "yellow",
     "failed": "bold red",
     "error": "bold red",
+    "flaky": "yellow",
+    "broken": "magenta",
 }
 _WIDTH_IN_A_LOG = 120
+_MOST_ROWS = 30
+_MOST_FAILURES = 10
 
 
 class Progress(Listener):
@@ -68,24 +74,56 @@ class Progress(Listener):
 
 
 def print_results(results: Sequence[ScenarioResult], stream: TextIO) -> None:
-    console = console_on(stream)
+    console, digest = console_on(stream), Digest(results)
+    _print_table(console, digest.groups)
+    _print_failures(console, results, digest.groups)
+    if digest.runs > 1 or digest.metrics.attempts or digest.metrics.broken:
+        rates = Table.grid(padding=(0, 2))
+        for figure in digest.figures:
+            value = literal(figure.value, _STYLES["failed"] if figure.alarming else "bold")
+            rates.add_row(figure.label, value, literal(figure.note, "dim"))
+        console.print(rates, "")
+    console.print(literal(f"{digest.headline}.", _STYLES["passed" if digest.passed else "failed"]))
+
+
+def _print_table(console: Console, groups: list[Group]) -> None:
+    shown = groups
+    if len(groups) > _MOST_ROWS:
+        shown = [group for group in groups if group.outcome != "passed"][:_MOST_ROWS]
     table = Table(box=box.SIMPLE_HEAD)
     table.add_column("Result", no_wrap=True)
     table.add_column("Scenario", overflow="fold")
-    table.add_column("Steps", overflow="fold")
+    table.add_column(
+        "Trials" if any(len(group.outcomes) > 1 for group in groups) else "Steps", overflow="fold"
+    )
     table.add_column("Time", justify="right", no_wrap=True)
-    for result in results:
-        outcome = literal(result.outcome, _STYLES[result.outcome])
-        table.add_row(outcome, literal(result.name), literal(result.tally), f"{result.seconds:.1f} s")
+    for group in shown:
+        outcome = literal(group.outcome, _STYLES[group.outcome])
+        table.add_row(outcome, literal(group.name), literal(group.brief), f"{group.seconds:.1f} s")
+    for word, number in (Counter(g.outcome for g in groups) - Counter(g.outcome for g in shown)).items():
+        table.add_row(
+            literal(word, _STYLES[word]), literal(f"{counted(number, 'scenario')} not listed", "dim")
+        )
     console.print(table)
-    for result in results:
-        if not result.passed and result.error != STOPPED:
-            console.print(literal(result.name, _STYLES["failed"]), soft_wrap=True)
-            for line in "\n".join(result.explanation()).split("\n"):
-                console.print(literal(f"  {line}"), soft_wrap=True)  # Unbroken, so that paths can be clicked.
-            console.print()
-    passed = all(result.passed for result in results)
-    console.print(literal(f"{summary(results)}.", _STYLES["passed" if passed else "failed"]))
+
+
+def _print_failures(console: Console, results: Sequence[ScenarioResult], groups: list[Group]) -> None:
+    """The first of each scenario."""
+    waiting = {(group.file, group.name) for group in groups if group.outcome != "passed"}
+    room = _MOST_FAILURES if len(groups) > _MOST_ROWS else len(groups)
+    for result in results if waiting else ():
+        if result.outcome == "passed" or result.error == STOPPED or (result.file, result.name) not in waiting:
+            continue
+        if not room:
+            console.print(literal("More failures are in the reports, and in what --json prints.\n", "dim"))
+            return
+        waiting.remove((result.file, result.name))
+        room -= 1
+        trial = f", trial {result.trial + 1}" if len(results) > len(groups) else ""
+        console.print(literal(result.name + trial, _STYLES["failed"]), soft_wrap=True)
+        for line in "\n".join(result.explanation()).split("\n"):
+            console.print(literal(f"  {line}"), soft_wrap=True)  # Unbroken, so that paths can be clicked.
+        console.print()
 
 
 def console_on(stream: TextIO) -> Console:

@@ -1,17 +1,24 @@
 """The files that a run leaves behind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import TextIO
 
 from playproof.evals.reports.data import results_json, write_json
-from playproof.evals.reports.junit import junit_xml
-from playproof.evals.reports.page import report_html
+from playproof.evals.reports.junit import write_junit
+from playproof.evals.reports.page import write_page
 from playproof.evals.results import ScenarioResult
 from playproof.graphs.errors import PlayproofError
 
 __all__ = ["make_folder", "results_json", "write_json", "write_reports"]
+
+_WRITERS: dict[str, Callable[[Sequence[ScenarioResult], TextIO], None]] = {
+    "results.json": write_json,
+    "junit.xml": write_junit,
+    "report.html": write_page,
+}
 
 
 def make_folder(out: Path) -> None:
@@ -25,10 +32,16 @@ def write_reports(results: Sequence[ScenarioResult], out: Path) -> Path:
     """Write results.json, junit.xml and report.html, and give the path of the last."""
     make_folder(out)
     with _writing_to(out):
-        (out / "results.json").write_text(results_json(results), encoding="utf-8")
-        (out / "junit.xml").write_text(junit_xml(results), encoding="utf-8")
-        (page := out / "report.html").write_text(report_html(results), encoding="utf-8")
-    return page
+        for name, write in _WRITERS.items():
+            # A reader never finds half a report, and a kill leaves the earlier one.
+            draft = out / f".{name}.part"
+            try:
+                with draft.open("w", encoding="utf-8") as stream:
+                    write(results, stream)
+                draft.replace(out / name)
+            finally:
+                draft.unlink(missing_ok=True)
+    return out / "report.html"
 
 
 @contextmanager

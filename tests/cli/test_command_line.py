@@ -163,7 +163,7 @@ def test_out_gets_reports_and_frames_and_loses_nothing(playproof):
     suite = ElementTree.parse("out/junit.xml").find("testsuite")
     assert (suite.get("failures"), suite.find("testcase/failure").get("type")) == ("1", "assertion-failed")
     page = Path("out/report.html").read_text(encoding="utf-8")
-    assert page.count('href="data:image/jpeg') == 3
+    assert page.count("<use ") == 3
     assert f'cx="{step["point"][0]}" cy="{step["point"][1]}"' in page
 
 

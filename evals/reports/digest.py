@@ -1,0 +1,139 @@
+"""A run in brief, for the page and the terminal alike."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from playproof.evals.metrics import Metrics, Trials, measure
+from playproof.evals.results import Outcome, ScenarioResult
+from playproof.evals.text import counted
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    note: str = ""
+    alarming: bool = False
+
+
+@dataclass
+class Group:
+    """The trials of one scenario."""
+
+    name: str
+    file: str
+    tally: str
+    """Of its first trial."""
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    """By each trial's place in the results."""
+    seconds: float = 0
+    false_claims: int = 0
+
+    @property
+    def trials(self) -> Trials:
+        graded = [each for each in self.outcomes.values() if each != "broken"]
+        return Trials(self.name, self.file, len(graded), graded.count("passed"))
+
+    @property
+    def outcome(self) -> str:
+        if self.trials.flaky:
+            return "flaky"
+        found = set(self.outcomes.values())
+        return next(each for each in ("failed", "error", "broken", "passed") if each in found)
+
+    @property
+    def brief(self) -> str:
+        trials, broken = self.trials, len(self.outcomes) - self.trials.runs
+        parts = {
+            self.tally: len(self.outcomes) == 1,
+            f"{trials.passed} of {trials.runs} passed": len(self.outcomes) > 1 and trials.runs,
+            f"{broken} broken": len(self.outcomes) > 1 and broken,
+            f"flake rate {percent(trials.runs and trials.flake_rate)}": trials.flaky,
+            counted(self.false_claims, "false claim"): self.false_claims,
+        }
+        return ", ".join(words for words, applies in parts.items() if applies)
+
+
+class Digest:
+    """Reads the results once, and keeps none of them."""
+
+    def __init__(self, results: Iterable[ScenarioResult]) -> None:
+        self._groups: dict[tuple[str, str], Group] = {}
+        self.steps = self.verified = 0
+        self.metrics = measure(self._note(number, result) for number, result in enumerate(results))
+        self.groups = list(self._groups.values())
+        self.runs = self.metrics.runs + self.metrics.broken
+
+    @property
+    def passed(self) -> bool:
+        return 0 < self.metrics.passed == self.runs
+
+    @property
+    def headline(self) -> str:
+        noun = "run" if self.runs > len(self.groups) else "scenario"
+        return f"{self.metrics.passed} of {counted(self.runs, noun)} passed"
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [*_pass_rates(self.metrics), *_task_rates(self.metrics)]
+
+    def _note(self, number: int, result: ScenarioResult) -> ScenarioResult:
+        if (key := (result.file, result.name)) not in self._groups:
+            self._groups[key] = Group(result.name, result.file, tally(result))
+        group = self._groups[key]
+        group.outcomes[number] = result.outcome
+        group.seconds += result.seconds
+        group.false_claims += claimed_falsely(result)
+        played = [entry for entry in result.entries if entry.role in ("step", "action")]
+        self.steps += len(played)
+        self.verified += sum(entry.verdict.verified for entry in played)
+        return result
+
+
+def claimed_falsely(result: ScenarioResult) -> bool:
+    """As the false-claim rate counts it: only in an attempt that was graded."""
+    return bool(result.attempt and result.attempt.false_claim and result.outcome in ("passed", "failed"))
+
+
+def tally(result: ScenarioResult) -> str:
+    if not (attempt := result.attempt):
+        return result.tally
+    tokens = "" if attempt.tokens is None else f", {attempt.tokens:,} tokens"
+    return f"task, {counted(attempt.steps, 'step')}{tokens}"
+
+
+def percent(share: float) -> str:
+    """One failure in a thousand is not rounded away."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def _pass_rates(metrics: Metrics) -> Iterator[Figure]:
+    if metrics.pass_rate is not None:
+        low, high = map(percent, metrics.pass_interval)
+        yield Figure("Pass rate", percent(metrics.pass_rate), f"95% interval {low} to {high}")
+    if (k := metrics.k) > 1:
+        yield Figure(f"pass@{k}", percent(metrics.pass_at(k)), f"at least one of {k} trials passes")
+        yield Figure(f"pass^{k}", percent(metrics.pass_all(k)), f"all {k} trials pass")
+    if metrics.runs > len(metrics.scenarios):
+        flaky = sum(each.flaky for each in metrics.scenarios)
+        yield Figure("Flaky", str(flaky), f"of {counted(len(metrics.scenarios), 'scenario')}", flaky > 0)
+    if metrics.errors:
+        yield Figure("Errors", str(metrics.errors), "no result; counted as not passed", alarming=True)
+
+
+def _task_rates(metrics: Metrics) -> Iterator[Figure]:
+    if (rate := metrics.false_claim_rate) is not None:
+        note = f"said done and was not: {metrics.false_claims} of {counted(metrics.attempts, 'attempt')}"
+        yield Figure("False-claim rate", percent(rate), note, rate > 0)
+    if metrics.broken:
+        note = f"an idle agent passes; {counted(metrics.broken, 'run')} left out of the rates"
+        yield Figure("Broken", str(metrics.broken), note, alarming=True)
+    for label, mean, shape in [
+        ("Steps", metrics.mean_steps, "{:.1f}"),
+        ("Tokens", metrics.mean_tokens, "{:,.0f}"),
+        ("Time", metrics.mean_seconds, "{:.1f} s"),
+    ]:
+        if mean is not None:
+            yield Figure(label, shape.format(mean), "mean of an attempt")
