@@ -1,0 +1,163 @@
+"""The recorder, and the file that it writes."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from playproof.agent_tools.core.secrets import Secrets
+from playproof.agent_tools.game import Game
+from playproof.evals.recording import yaml_text
+from playproof.evals.recording.follower import Follower, Pause, Played, read_pictures
+from playproof.evals.recording.portable import Portable
+from playproof.evals.recording.replay import Line, lines_for
+from playproof.evals.scenarios import InvalidScenarios, load_scenarios, mentions
+from playproof.evals.scenarios.script import FORMAT
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.schema import explain
+from playproof.graphs.steps import Step
+
+SUFFIX = ".playproof.yaml"
+
+_OF_ONE_RUN = ("folder", "home")
+
+
+class Recorder:
+    """Keeps every step since `connect`, until the `with` block ends or the game is closed."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._follower = Follower(game)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        self._follower.stop()
+
+    def save(
+        self,
+        path: str | Path,
+        *,
+        name: str | None = None,
+        target: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        success: Sequence[Expectation | Mapping[str, Any]] = (),
+        note: str = "",
+    ) -> Path | None:
+        """Write the scenario, with `.playproof.yaml` added to a path that does not end in `.yaml`.
+
+        `settings` are those that `connect` was given. `success` is checked last, and `note` heads the file.
+        Gives None, and writes nothing, if a replay would check nothing.
+        """
+        path = Path(path) if str(path).lower().endswith((".yaml", ".yml")) else Path(f"{path}{SUFFIX}")
+        lines = self._lines() + [_last_check(each) for each in success]
+        if all(line.proof in (None, "unchecked") for line in lines):
+            return None
+        names = self._secret_names()
+        secrets = Secrets()
+        for each in names:
+            secrets.learn(each)
+        stem = path.stem.removesuffix(".playproof")
+        portable = Portable(secrets, f"{stem}.images")
+        try:
+            header, left_out = _header(name or stem, target or self._game.target, settings or {}, secrets)
+            if names:
+                header["settings"] = header.get("settings", {}) | {"secrets": names}
+            remarks = [_summary(lines), note, *left_out]
+            text = [row for remark in remarks for row in yaml_text.comment(secrets.mask(remark))]
+            text += [*yaml_text.keys(header), "steps:"]
+            for line in lines:
+                text += yaml_text.comment(secrets.mask(line.note), "  ")
+                text += yaml_text.item(portable.step(line.played))
+            _write(path, "\n".join([*text, ""]), portable.pictures)
+        except (PlayproofError, OSError) as error:
+            raise PlayproofError(secrets.mask(f"{path} was not written. {error}")) from None
+        return path
+
+    def _lines(self) -> list[Line]:
+        self._follower.catch_up()
+        if self._follower.fell_behind:
+            raise PlayproofError(
+                "The game dropped some events before they were recorded, so steps may be missing. "
+                "Make the Recorder right after `connect`."
+            )
+        return [line for happened in list(self._follower.history) for line in lines_for(happened)]
+
+    def _secret_names(self) -> list[str]:
+        """Also those of steps that are left out, whose values the game has masked ever since."""
+        steps = [each[0].step for each in self._follower.history if not isinstance(each, Pause)]
+        typed = [name for step in steps for _, name in mentions.secrets(step) if _is_secret(name)]
+        return list(dict.fromkeys([*self._game.secrets, *typed]))
+
+
+def _is_secret(name: str) -> bool:
+    try:
+        return bool(Secrets().learn(name))
+    except PlayproofError:
+        return False
+
+
+def _last_check(expectation: Expectation | Mapping[str, Any]) -> Line:
+    try:
+        step = Step.model_validate({"expect": expectation})
+    except ValidationError as error:
+        raise PlayproofError(f"`success` is not valid: {explain(error, skip=1)}") from None
+    if not (step.expect and step.expect.is_about_now):
+        raise PlayproofError(f"A last check looks at how things stand, so it cannot ask for: {step.expect}.")
+    return Line(Played(step, pictures=read_pictures(step)), "observed", "Success.")
+
+
+def _summary(lines: list[Line]) -> str:
+    counts = Counter(line.proof for line in lines if line.proof)
+    tally = ", ".join(f"{number} {proof}" for proof, number in ({"verified": 0} | dict(counts)).items())
+    summary = f"Recorded by Playproof. Steps: {tally}."
+    if any(line.played.speed != 1 for line in lines):
+        summary += " The run changed the time scale; holds and waits are converted to normal speed."
+    return summary
+
+
+def _header(
+    name: str, target: str, settings: Mapping[str, Any], secrets: Secrets
+) -> tuple[dict[str, Any], list[str]]:
+    """The file's own keys, and what to say of those that had to be left out."""
+    try:
+        given = to_jsonable_python({key: each for key, each in settings.items() if key not in _OF_ONE_RUN})
+    except PydanticSerializationError as error:
+        raise PlayproofError(f"Settings must be text, numbers, lists or mappings. {error}") from None
+    given.pop("secrets", None)
+    kept = {key: value for key, value in given.items() if secrets.mask(value) == value}
+    remarks = [
+        f"The setting {key} holds a secret. Give it when replaying." for key in given if key not in kept
+    ]
+    if secrets.mask(target) != target:
+        remarks.append("The target holds a secret. Give it when replaying.")
+    header = {"format": FORMAT, "name": secrets.mask(name), "target": secrets.mask(target)}
+    return header | ({"settings": kept} if kept else {}), remarks
+
+
+def _write(path: Path, text: str, pictures: Mapping[str, bytes]) -> None:
+    """An earlier recording is replaced only by one that loads."""
+    files = {**pictures, path.name: text.encode()}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".recording-", dir=path.parent) as draft:
+        for name, content in files.items():
+            Path(draft, name).parent.mkdir(exist_ok=True)
+            Path(draft, name).write_bytes(content)
+        try:
+            load_scenarios([Path(draft, path.name)])
+        except InvalidScenarios as error:
+            problems = " ".join(problem.message for problem in error.problems)
+            advice = "Give `save` the `target` and `settings` that start the game."
+            raise PlayproofError(f"It would not load: {problems} {advice}") from None
+        for name in files:
+            (path.parent / name).parent.mkdir(exist_ok=True)
+            Path(draft, name).replace(path.parent / name)

@@ -1,0 +1,121 @@
+"""From what happened in a run to the steps that make it happen again, each marked with what it proved."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from playproof.evals.recording.follower import Pause, Played
+from playproof.graphs.actions import AnyAction
+from playproof.graphs.schema import MAX_SECONDS
+from playproof.graphs.steps import CONTROL_FOR, Step
+from playproof.graphs.verdict import Verdict
+
+Proof = Literal["verified", "observed", "conditional", "negative", "unchecked"]
+
+_CONTROL_MARGIN = 1.5
+_TIMEOUT_MARGIN = 2
+_WAITS_FOR_A_TARGET = ("unresolved-coords", "action-failed")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A step of the recording."""
+
+    played: Played
+    proof: Proof | None
+    """None for a wait."""
+    note: str = ""
+
+
+def lines_for(happened: tuple[Played, Verdict] | Pause) -> Iterator[Line]:
+    if isinstance(happened, Pause):
+        yield _wait(happened.seconds, f"The game ran for this long in `{happened.cause}`.")
+        return
+    played, verdict = happened
+    step = played.step
+    if verdict.status == "skipped":
+        return
+    if verdict.status == step.want and not verdict.ok:
+        yield Line(played, "negative")
+    elif verdict.ok or (verdict.status == "inconclusive" and verdict.took is not None):
+        yield _passed(played, verdict)
+    else:
+        yield from _failed(played, verdict)
+
+
+def _passed(played: Played, verdict: Verdict) -> Line:
+    step = played.step
+    if step.expect is None:
+        note = "UNCHECKED: it was sent with no expectation." if step.input else ""
+        return Line(_changed(played, want=None), "unchecked" if step.input else None, note)
+    took, stretch = (verdict.took or 0) * played.speed, max(played.speed, 1)
+    changes: dict[str, Any] = {
+        # Never less than the run had: it also covers the wait for the target, which no verdict tells.
+        "timeout": _round_up(max(step.timeout * stretch, took * _TIMEOUT_MARGIN)),
+        # Without it, a replay that only observes the effect would pass for proof.
+        "require": (step.require or "idle") if verdict.verified else None,
+        "want": None,
+    }
+    controlled = step.input and step.control != "none"
+    if controlled:
+        usual = step.control_for or CONTROL_FOR + step.duration * played.speed
+        changes["control_for"] = _round_up(max(usual, took * _CONTROL_MARGIN))
+    proof: Proof = "verified" if verdict.verified else "observed"
+    note = "" if verdict.verified or not step.input else f"OBSERVED, not verified: {verdict.message}"
+    if note and controlled and (verdict.took or 0) > (verdict.watched or 0):
+        note += " `control_for` now covers that."
+    if step.condition:
+        proof, note = "conditional", f"CONDITIONAL: it proves nothing when its `if` is false. {note}".strip()
+    return Line(_changed(played, **changes), proof, note)
+
+
+def _failed(played: Played, verdict: Verdict) -> Iterator[Line]:
+    """It proved nothing, but what it sent and the time that it took may be what later steps stand on."""
+    step, why = played.step, f"{verdict.status}: {verdict.message}"
+    if played.decoy_sent and not played.paired and step.decoy:
+        note = "UNCHECKED: a failed step's decoy, which reached the game."
+        yield Line(replace(played, step=_action_alone(step.decoy, allow_errors=True)), "unchecked", note)
+    went_wrong = verdict.receipt is not None and verdict.receipt.outcome in ("missed", "failed")
+    if verdict.sent and step.input:
+        alone = _action_alone(
+            step,
+            timeout=step.timeout,
+            allow_errors=step.allow_errors or any(entry.level == "exception" for entry in verdict.errors),
+            want="action-failed" if went_wrong else None,
+        )
+        note = f"UNCHECKED: kept because it may have changed the game. In the run it was {why}"
+        for _ in range(max(verdict.attempts, 1) if step.repeatable else 1):
+            yield Line(replace(played, step=alone), "unchecked", note)
+    if not went_wrong and (seconds := _time_spent(played, verdict)):
+        note = "The run waited this long " + ("for it." if verdict.sent else f"on {step}, which was {why}")
+        yield _wait(seconds * played.speed, note)
+
+
+def _time_spent(played: Played, verdict: Verdict) -> float:
+    step = played.step
+    if verdict.status == "control-failed":
+        if verdict.sent:
+            return step.timeout if verdict.after and not played.paired else 0
+        return 0 if played.paired else verdict.watched or 0
+    if verdict.status == "assertion-failed":
+        cut_short = not step.allow_errors and any(entry.level == "exception" for entry in verdict.errors)
+        return (step.duration if step.wait else 0) + (0 if cut_short else step.timeout)
+    return step.timeout if verdict.status in _WAITS_FOR_A_TARGET and verdict.receipt is None else 0
+
+
+def _wait(seconds: float, note: str) -> Line:
+    return Line(Played(Step.model_validate({"wait": min(round(seconds, 3), MAX_SECONDS)})), None, note)
+
+
+def _action_alone(source: AnyAction, **keys: Any) -> Step:
+    assert source.action is not None
+    return Step.model_validate({source.action.kind: source.action, **keys})
+
+
+def _changed(played: Played, **keys: Any) -> Played:
+    return replace(played, step=played.step.model_copy(update=keys))
+
+
+def _round_up(seconds: float) -> float:
+    return min(math.ceil(round(seconds * 10, 6)) / 10, MAX_SECONDS)
