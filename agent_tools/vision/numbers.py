@@ -10,8 +10,8 @@ from playproof.agent_tools.vision.text import read_text
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Box
 
-_SURE = 0.85
-"""The least probability of each character. On drawn counters, wrong digits and lost signs were below it."""
+_SURE = 0.9
+"""The least probability of each character. Nearly every misread drawn counter is below it, and few others."""
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8}
 _DASH = "[-‐‒–—―−]"
 _NUMBER = re.compile(

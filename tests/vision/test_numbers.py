@@ -72,7 +72,7 @@ def ocr_reads(monkeypatch, text, certainty=1):
     monkeypatch.setattr(numbers, "read_text", lambda *_, **__: [Line(text, (0, 0, 9, 9), 1, certainty)])
 
 
-@pytest.mark.parametrize(("text", "certainty"), [("l50", 1), ("Gold: 5I", 1), ("S00", 1), ("150", 0.8)])
+@pytest.mark.parametrize(("text", "certainty"), [("l50", 1), ("Gold: 5I", 1), ("S00", 1), ("150", 0.88)])
 def test_a_doubtful_reading_is_refused(monkeypatch, text, certainty):
     ocr_reads(monkeypatch, text, certainty)
     with pytest.raises(PlayproofError, match="not sure"):
