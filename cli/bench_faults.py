@@ -23,6 +23,7 @@ from playproof.evals.benchmarks.faults import (
     schedule,
     score,
 )
+from playproof.evals.text import counted
 
 _HEADINGS = {
     "trust": "Trust\nthe send",
@@ -104,7 +105,7 @@ def _apart(row: Row) -> str:
     passes = ", ".join(
         f"{' '.join(_HEADINGS[name].lower().split())} {each.passes}" for name, each in row.methods.items()
     )
-    return f"Listed apart, a wrong handler with the same effect. Passes in {row.steps} steps: {passes}."
+    return f"Listed apart, a wrong handler with the same effect. Passes in {counted(row.steps, 'step')}: {passes}."
 
 
 def _targets(scores: Scores) -> Table:

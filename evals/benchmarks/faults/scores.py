@@ -17,6 +17,8 @@ class Counts:
     passes: int
     false_passes: int
     false_rejections: int
+    held_back: int
+    """Those false rejections in which nothing arrived, while the action worked when it was simply sent."""
     observed: int
     false_observed: int
     doubled: int
@@ -104,16 +106,20 @@ def _target(
 
 
 def _row(name: str, trials: Sequence[Trial]) -> Row:
-    counts = {method: _count([trial.outcomes[method] for trial in trials]) for method in METHODS}
-    return Row(name, len(trials), counts)
+    return Row(name, len(trials), {method: _count(trials, method) for method in METHODS})
 
 
-def _count(outcomes: Sequence[Outcome]) -> Counts:
+def _count(trials: Sequence[Trial], method: str) -> Counts:
+    outcomes = [trial.outcomes[method] for trial in trials]
+    rejected = [trial.outcomes for trial in trials if trial.outcomes[method].answer == "rejected"]
+    # Or a method that never acted would never be wrong.
+    held_back = sum(not each[method].truth.arrivals and each["trust"].truth.worked for each in rejected)
     return Counts(
         worked=sum(each.truth.worked for each in outcomes),
         passes=sum(each.answer == "passed" for each in outcomes),
         false_passes=sum(each.false_pass for each in outcomes),
-        false_rejections=sum(each.answer == "rejected" and each.truth.worked for each in outcomes),
+        false_rejections=sum(each[method].truth.worked for each in rejected) + held_back,
+        held_back=held_back,
         observed=sum(each.answer == "observed" for each in outcomes),
         false_observed=sum(each.answer == "observed" and not each.truth.worked for each in outcomes),
         doubled=sum(each.truth.effects > 1 for each in outcomes),
