@@ -25,6 +25,13 @@ def build_parser() -> ArgumentParser:
     run.add_argument("paths", nargs="+", metavar="PATH", type=_path, help="a scenario, or a folder of them")
     _add_target(run)
     _add_output(run)
+    _add_scale(run)
+
+    compare = command("compare", "show the regressions between two runs")
+    compare.epilog = "Exit codes: 0 no regression, 1 some, 2 bad input."
+    compare.add_argument("old", metavar="OLD", type=_path, help="a run's --out folder, or its results.json")
+    compare.add_argument("new", metavar="NEW", type=_path, help="the same of a later run")
+    compare.add_argument("--json", action="store_true", help="print only the changes, as JSON, on stdout")
 
     call = command("call", "call one agent tool, and print its result as JSON")
     call.add_argument("tool", metavar="TOOL", help="such as unity_vision_status")
@@ -59,6 +66,15 @@ def build_parser() -> ArgumentParser:
 
     command("dap", "be an editor's debug adapter for Unity, on standard input and output")
     return parser
+
+
+def _add_scale(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("many runs").add_argument
+    add("--repeat", metavar="N", type=int, default=1, help="run each scenario N times (1)")
+    add("--workers", metavar="N", type=int, default=1, help="processes, each with its game (1); 0 for none")
+    add("--timeout", metavar="SECONDS", type=float, help="stop and fail a scenario that takes longer")
+    add("--resume", action="store_true", help="keep what the run in --out had finished, and run the rest")
+    add("--dask", metavar="ADDRESS", type=_text, help="run on the Dask cluster with this scheduler")
 
 
 def _add_locate(parser: ArgumentParser) -> None:

@@ -13,4 +13,4 @@ from playproof.evals.suites import DEMO
 def execute(arguments: Namespace, stdout: TextIO) -> int:
     scenarios = load_scenarios([DEMO], "sandbox")
     out = arguments.out or new_session_path(Settings().home.expanduser())
-    return run_and_report(scenarios, out, stdout, as_json=arguments.json)
+    return run_and_report(scenarios, out, stdout, as_json=arguments.json, workers=0)

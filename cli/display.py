@@ -12,9 +12,10 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from playproof.evals.batch import BatchListener
 from playproof.evals.reports.digest import Digest, Group
 from playproof.evals.results import Entry, ScenarioResult
-from playproof.evals.runner import STOPPED, Listener
+from playproof.evals.runner import STOPPED
 from playproof.evals.text import counted, printable
 
 _STYLES = {
@@ -32,13 +33,14 @@ _MOST_ROWS = 30
 _MOST_FAILURES = 10
 
 
-class Progress(Listener):
-    """A line for each verdict on stderr and, in a terminal, a spinner for the step under way."""
+class Progress(BatchListener):
+    """On stderr, a line for each verdict, or for each run if they overlap. In a terminal, a spinner too."""
 
     def __init__(self, total: int) -> None:
         self._console = console_on(sys.stderr)
         self._live = Live(console=self._console, transient=True, refresh_per_second=8)
-        self._total, self._started = total, 0
+        self._scenarios, self._total, self._started = total, total, 0
+        self._overlapping = False
 
     def __enter__(self) -> Self:
         if self._console.is_interactive:
@@ -48,23 +50,43 @@ class Progress(Listener):
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
+    def batch_started(self, kept: int, total: int, *, overlapping: bool) -> None:
+        self._started, self._total, self._overlapping = kept, total, overlapping
+        self._spin("starting")
+
+    def noted(self, note: str) -> None:
+        self._line(literal(note, "yellow"))
+
     def scenario_started(self, result: ScenarioResult) -> None:
         self._started += 1
-        self._line(literal(f"[{self._started}/{self._total}] ", "dim") + literal(result.name, "bold"))
-        self._spin(f"starting {result.target}")
+        if not self._overlapping:
+            self._line(self._count() + literal(self._title(result), "bold"))
+            self._spin(f"starting {result.target}")
 
     def step_started(self, index: int, description: str) -> None:
         self._spin(description)
 
     def recorded(self, entry: Entry) -> None:
+        if self._overlapping:
+            return
         number = f"{entry.index + 1:>4} " if entry.role == "step" else f"     ({entry.role}) "
         style = "magenta" if entry.want and entry.passed else _STYLES.get(entry.verdict.status, "dim")
         status = literal(entry.headline, _STYLES["failed"] if entry.failed else style)
         self._line(Text.assemble(literal(number, "dim"), status, literal(f": {entry.description}")))
 
     def scenario_finished(self, result: ScenarioResult) -> None:
+        if self._overlapping:
+            outcome = literal(result.outcome, _STYLES[result.outcome])
+            self._line(self._count() + outcome + literal(f": {self._title(result)}"))
+            self._spin(f"{self._total - self._started} to go")
         if result.error:
             self._line(literal(f"     {result.error.splitlines()[0]}", _STYLES["error"]))
+
+    def _count(self) -> Text:
+        return literal(f"[{self._started}/{self._total}] ", "dim")
+
+    def _title(self, result: ScenarioResult) -> str:
+        return f"{result.name}, trial {result.trial + 1}" if self._total > self._scenarios else result.name
 
     def _line(self, line: Text) -> None:
         self._console.print(line, soft_wrap=True)

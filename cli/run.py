@@ -2,12 +2,16 @@
 
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from playproof.cli.display import Progress, print_results
-from playproof.evals.reports import make_folder, results_json, write_reports
-from playproof.evals.runner import run_scenarios
+from playproof.evals.batch import run_batch
+from playproof.evals.batch.jobs import CRASHED, TIMED_OUT
+from playproof.evals.batch.store import claim
+from playproof.evals.reports import make_folder, results_json, write_json, write_reports
+from playproof.evals.results import ScenarioResult
 from playproof.evals.scenarios import InvalidScenarios, Scenario, load_scenarios
 from playproof.evals.text import counted, printable
 
@@ -21,23 +25,31 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
         if arguments.json:
             stdout.write(results_json([], error.problems))
         return 2
-    return run_and_report(scenarios, arguments.out, stdout, as_json=arguments.json)
+    scale = {name: getattr(arguments, name) for name in ("repeat", "workers", "timeout", "resume", "dask")}
+    return run_and_report(scenarios, arguments.out, stdout, as_json=arguments.json, **scale)
 
 
-def run_and_report(scenarios: list[Scenario], out: Path | None, stdout: TextIO, *, as_json: bool) -> int:
+def run_and_report(
+    scenarios: list[Scenario], out: Path | None, stdout: TextIO, *, as_json: bool, **scale: Any
+) -> int:
     if out:
         make_folder(out)
-    with Progress(len(scenarios)) as progress:
-        results = run_scenarios(scenarios, out, progress)
-    for_people = sys.stderr if as_json else stdout
-    try:
-        page = out and write_reports(results, out)
-    finally:
-        print_results(results, for_people)
-        if as_json:
-            stdout.write(results_json(results))
-    if page:
-        print(printable(f"Report: {page.absolute()}"), file=for_people)
-    if any(result.error for result in results):
+    with claim(out) if out else nullcontext():  # Until the reports are written too.
+        with Progress(len(scenarios)) as progress:
+            results = run_batch(scenarios, out, progress, **scale)
+        for_people = sys.stderr if as_json else stdout
+        try:
+            page = out and write_reports(results, out)
+        finally:
+            print_results(results, for_people)
+            if as_json:
+                write_json(results, stdout)
+        if page:
+            print(printable(f"Report: {page.absolute()}"), file=for_people)
+        return max(map(_exit_code, results))
+
+
+def _exit_code(result: ScenarioResult) -> int:
+    if result.error and not result.error.startswith((TIMED_OUT, CRASHED)):
         return 2
-    return 0 if all(result.passed for result in results) else 1
+    return 0 if result.passed else 1

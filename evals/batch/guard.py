@@ -9,22 +9,29 @@ from playproof.evals.runner import STOPPED, Listener, run_scenario
 from playproof.graphs.errors import PlayproofError
 
 
+class StepsOnly(Listener):
+    """Passes on the steps, and keeps them. The start and the end are for its owner to tell."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self.entries: list[Entry] = []
+
+    def step_started(self, index: int, description: str) -> None:
+        self._listener.step_started(index, description)
+
+    def recorded(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self._listener.recorded(entry)
+
+
 def run_guarded(job: Job, listener: Listener) -> ScenarioResult:
-    """The listener hears only of steps. The start and the end are for the caller to tell."""
-    result, started = job.blank(), time.monotonic()
-
-    class Steps(Listener):
-        def step_started(self, index: int, description: str) -> None:
-            listener.step_started(index, description)
-
-        def recorded(self, entry: Entry) -> None:
-            result.entries.append(entry)
-            listener.recorded(entry)
-
+    """The listener hears only of steps."""
+    steps, started = StepsOnly(listener), time.monotonic()
     try:
-        result = run_scenario(job.scenario, job.folder, Steps())
+        result = run_scenario(job.scenario, job.folder, steps)
     except BaseException as error:  # Anyone's adapter or agent may raise anything, or call sys.exit.
-        result.error, result.seconds = job.mask.text(_explain(error)), time.monotonic() - started
+        result = job.blank(_explain(error))
+        result.entries, result.seconds = steps.entries, time.monotonic() - started
     result.trial = job.trial
     return result
 

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from functools import cache
 
 from playproof.agent_tools.adapters.registry import find_factory
 from playproof.agent_tools.adapters.window.environment import names_a_home
@@ -33,8 +34,13 @@ def _has_own_game(scenario: Scenario) -> bool:
         return True
     if kind == "launch":  # Only under X11 does it get a display, a pointer and a home to itself.
         return USES_X11 and not _keeps_its_saves(scenario)
+    return _says_so(scenario.target)
+
+
+@cache
+def _says_so(target: str) -> bool:
     with suppress(PlayproofError):
-        return getattr(find_factory(scenario.target).make, "own_game", False) is True
+        return getattr(find_factory(target).make, "own_game", False) is True
     return False
 
 
