@@ -15,7 +15,8 @@ _RICH_TEXT_TAG = re.compile(
     re.IGNORECASE,
 )
 _LONG_WORD = 5
-_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[.,:]\d+)*")
+# A dash is a sign unless it joins words. Chinese and Japanese, from U+2E80 on, join none that way.
+_NUMBER = re.compile(r"(?:(?:(?<![\w)])|(?<=[\u2e80-\u9fff]))[-−])?\d+(?:[.,:]\d+)*")
 
 
 @lru_cache(maxsize=4096)

@@ -29,6 +29,8 @@ GO_AND_SEE = GO | {"expect": {"scene": "After"}}
         ("Gold: 5", "Gold: 5,000", None),
         ("5", "2.5", None),
         ("50", "Gold: -50", None),
+        ("300", "所持金-300円", None),
+        ("3", "Wave-3", "contains"),
         ("<b></b>", "anything", None),
     ],
 )
