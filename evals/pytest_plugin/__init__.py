@@ -1,0 +1,68 @@
+"""The pytest plugin. Every pytest run loads this file, so all that is heavy is imported when it is used."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+import pytest
+
+if TYPE_CHECKING:
+    from playproof.agent_tools.game import Game
+
+LOCKS = "playproof_locks"
+"""Under this key, xdist's workers are told the folder of their locks."""
+
+_SUFFIXES = (".playproof.yaml", ".playproof.yml")
+_LOCK_FOLDER = pytest.StashKey[Path]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    option = parser.getgroup("playproof").addoption
+    option("--playproof-target", metavar="T", help="the game to play; beats files, markers and the ini")
+    option(
+        "--playproof-set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="a setting of the target; give lists and mappings as JSON",
+    )
+    option("--playproof-model", metavar="PROVIDER:NAME", help="the chat model that plays tasks")
+    option("--playproof-agent", metavar="AGENT", help="who plays tasks: module:factory, reference or idle")
+    parser.addini("playproof_target", "the game to play where no file or marker names one")
+    parser.addini("playproof_settings", "its settings, one KEY=VALUE on each line", type="linelist")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "playproof(target=None, **settings): what the `game` fixture connects to"
+    )
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    config = node.config
+    if _LOCK_FOLDER not in config.stash:
+        config.stash[_LOCK_FOLDER] = Path(tempfile.gettempdir(), f"playproof-locks-{uuid4().hex}")
+        config.add_cleanup(partial(shutil.rmtree, config.stash[_LOCK_FOLDER], ignore_errors=True))
+    node.workerinput[LOCKS] = str(config.stash[_LOCK_FOLDER])
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.lower().endswith(_SUFFIXES) or file_path.name.startswith(("_", ".")):
+        return None
+    from playproof.evals.pytest_plugin.files import ScenarioFile
+
+    return ScenarioFile.from_parent(parent, path=file_path)
+
+
+@pytest.fixture
+def game(request: pytest.FixtureRequest) -> Iterator["Game"]:
+    """A Playproof session of the test's own. Choose its game with `@pytest.mark.playproof(target, ...)`."""
+    from playproof.evals.pytest_plugin.sessions import session_for
+
+    with session_for(request.node) as session:
+        yield session

@@ -1,0 +1,65 @@
+"""A test's time with its game."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import pytest
+from filelock import FileLock, Timeout
+
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.core.settings import Settings
+from playproof.agent_tools.game import Game
+from playproof.evals.batch.lanes import shared_game
+from playproof.evals.pytest_plugin import LOCKS
+from playproof.evals.pytest_plugin.choice import choose
+from playproof.evals.scenarios import Scenario
+from playproof.graphs.errors import PlayproofError
+
+_LONGEST_WAIT = 3600
+
+
+@contextmanager
+def session_for(test: pytest.Item) -> Iterator[Game]:
+    with ExitStack() as stack:
+        try:
+            target, settings = choose(test.config, *_marked(test))
+            scenario = Scenario(test.name, str(test.path), target or Settings().target, [], settings=settings)
+            stack.enter_context(turn(test.config, scenario))
+            game = stack.enter_context(connect(target, **settings))
+        except PlayproofError as error:
+            raise pytest.fail.Exception(f"The game could not be started. {error}", pytrace=False) from None
+        yield game
+
+
+@contextmanager
+def turn(config: pytest.Config, scenario: Scenario) -> Iterator[None]:
+    """Keeps xdist's other workers away from a shared game, however it deals out the tests."""
+    folder = getattr(config, "workerinput", {}).get(LOCKS)
+    if not (folder and (shared := shared_game(scenario))):
+        yield
+        return
+    # One lock for the process, so that a fixture that has the game does not keep its own test waiting.
+    lock = FileLock(Path(folder, sha256(shared.encode()).hexdigest()[:16]), is_singleton=True)
+    try:
+        held = lock.acquire(timeout=_LONGEST_WAIT)
+    except Timeout:
+        pytest.fail("Other workers kept the game for an hour. Run with --dist loadgroup.", pytrace=False)
+    with held:
+        yield
+
+
+def _marked(test: pytest.Item) -> tuple[str | None, dict[str, Any]]:
+    """A test's marker adds to those of its class and its module."""
+    target, settings = None, {}
+    for marker in reversed(list(test.iter_markers("playproof"))):
+        own = dict(marker.kwargs)
+        named = [*marker.args, *([own.pop("target")] if "target" in own else [])]
+        if len(named) > 1 or not all(isinstance(each, str | None) for each in named):
+            raise PlayproofError('The marker takes one target as text, as in playproof("sandbox", seed=7).')
+        if named and named[0] and named[0] != target:
+            target, settings = named[0], {} if target else settings
+        settings |= own
+    return target, settings
