@@ -24,6 +24,10 @@ def build_parser() -> ArgumentParser:
     run = command("run", "run YAML scenarios")
     run.add_argument("paths", nargs="+", metavar="PATH", type=_path, help="a scenario, or a folder of them")
     _add_target(run)
+    run.add_argument("--model", metavar="PROVIDER:NAME", type=_text, help="the chat model that plays tasks")
+    run.add_argument(
+        "--agent", metavar="MODULE:FACTORY", type=_text, help="your own agent for tasks, or reference or idle"
+    )
     _add_output(run)
     _add_scale(run)
 

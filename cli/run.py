@@ -18,7 +18,13 @@ from playproof.evals.text import counted, printable
 
 def execute(arguments: Namespace, stdout: TextIO) -> int:
     try:
-        scenarios = load_scenarios(arguments.paths, arguments.target, dict(arguments.settings))
+        scenarios = load_scenarios(
+            arguments.paths,
+            arguments.target,
+            dict(arguments.settings),
+            model=arguments.model,
+            agent=arguments.agent,
+        )
     except InvalidScenarios as error:
         print(printable(str(error)), file=sys.stderr)
         print(f"Found {counted(len(error.problems), 'problem')}. Nothing was run.", file=sys.stderr)

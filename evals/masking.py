@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import TypeVar
 
 from playproof.agent_tools.core.secrets import Secrets
 from playproof.evals.results import Entry
+
+_T = TypeVar("_T")
 
 _QUOTING = ("step", "message", "advice", "before", "control", "after")
 
@@ -20,6 +23,9 @@ class Mask:
 
     def text(self, text: str) -> str:
         return self._secrets.mask(text)
+
+    def data(self, data: _T) -> _T:
+        return self._secrets.mask(data)
 
     def entry(self, entry: Entry) -> Entry:
         masked = {name: self._secrets.mask(getattr(entry.verdict, name)) for name in _QUOTING}

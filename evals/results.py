@@ -1,7 +1,6 @@
 """What a run found, and its JSON form."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
@@ -128,6 +127,8 @@ class ScenarioResult:
     @property
     def tally(self) -> str:
         """Such as "2 verified, 1 as wanted"."""
+        if self.attempt:
+            return self.attempt.tally
         words = [
             "failed" if each.failed else "as wanted" if each.want else each.verdict.status
             for each in self.steps
@@ -151,7 +152,7 @@ class ScenarioResult:
         if self.error:
             lines.append(f"{self.file}: {self.error}")
         elif self.attempt and not self.attempt.passed:
-            lines.append(f"{self.file}: {self.attempt.reason}")
+            lines += [f"{self.file}: {self.attempt.reason}", *self.attempt.details()]
         if lines and (code := self.game.get("exit_code")) is not None:
             cause = "" if self.ended_by_itself else " (it ran until Playproof closed it)"
             lines.append(f"The game's exit code: {code}{cause}")
@@ -195,12 +196,13 @@ class ScenarioResult:
         )
 
 
-def summary(results: Iterable[ScenarioResult]) -> str:
-    outcomes, noun = Counter[Outcome](), "scenario"
-    for result in results:
-        outcomes[result.outcome] += 1
-        noun = "run" if result.trial else noun
-    return f"{outcomes['passed']} of {counted(outcomes.total(), noun)} passed"
+def summary(results: Sequence[ScenarioResult]) -> str:
+    passed = sum(result.outcome == "passed" for result in results)
+    return score(passed, len(results), repeated=any(result.trial for result in results))
+
+
+def score(passed: int, runs: int, *, repeated: bool) -> str:
+    return f"{passed} of {counted(runs, 'run' if repeated else 'scenario')} passed"
 
 
 def as_data(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """Runs scenarios, each on a game of its own."""
 
+import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -50,39 +53,80 @@ def run_scenario(
     scenario: Scenario, folder: Path | None = None, listener: Listener | None = None
 ) -> ScenarioResult:
     """Connect afresh, stop at the first failure, and always close the game."""
-    listener, mask, result = listener or Listener(), Mask(scenario.secrets), _blank(scenario)
+    listener, mask, result = listener or Listener(), _mask(scenario), _blank(scenario)
     started = time.monotonic()
     listener.scenario_started(result)
     # Known before the game starts, so that the log of one that fails to start is masked too.
     where = {name: scenario.settings[name] for name in ("home", "folder") if name in scenario.settings}
     folder = folder or Folder(Settings(**where)).path
-    game = None
     try:
-        game = connect(scenario.target, **scenario.settings | {"secrets": scenario.secrets, "folder": folder})
-        _play(scenario, game, result, mask, listener)
+        _run(scenario, folder, result, mask, listener)
     except PlayproofError as error:
-        result.error = mask.text(str(error) if game else f"The game could not be started. {error}")
+        result.error = mask.text(str(error))
     except KeyboardInterrupt:
         result.error = STOPPED
-    finally:
-        if game:
-            _close(game, result, mask)
-        mask.logs(folder)
     result.seconds = time.monotonic() - started
     listener.scenario_finished(result)
     return result
 
 
-def _play(scenario: Scenario, game: Game, result: ScenarioResult, mask: Mask, listener: Listener) -> None:
+def _run(scenario: Scenario, folder: Path, result: ScenarioResult, mask: Mask, listener: Listener) -> None:
     def record(entry: Entry) -> None:
         result.entries.append(mask.entry(entry))
         listener.recorded(result.entries[-1])
 
-    player = Player(game, scenario.interrupts, record)
-    for index, placed in enumerate(scenario.steps):
-        listener.step_started(index, mask.text(str(placed.step)))
-        if not player.play(index, placed):
-            break
+    with _connected(scenario, folder, result, mask) as game:
+        player = Player(game, scenario.interrupts, record)
+        for index, placed in enumerate(scenario.steps):
+            listener.step_started(index, mask.text(str(placed.step)))
+            if not player.play(index, placed):
+                return
+        if not scenario.task:
+            return
+        # Late, because batches import this module, and LangChain's agents are slow to load.
+        from playproof.evals.batch.lanes import shared_game
+        from playproof.evals.tasks.run import TaskRun
+
+        run = TaskRun(scenario.task, mask, record, restarts=shared_game(scenario) is None)
+        result.attempt = run.attempt
+        listener.step_started(len(scenario.steps), run.attempt.goal)
+        run.play(game)
+    if run.needs_control:
+        _control_afresh(scenario, folder / "idle", mask, run.control)
+    run.conclude()
+
+
+def _control_afresh(scenario: Scenario, folder: Path, mask: Mask, control: Callable[[Game], None]) -> None:
+    idle = _blank(scenario)
+    unfilmed = replace(scenario, settings=scenario.settings | {"keep_frames": False})
+    try:
+        with _connected(unfilmed, folder, idle, mask) as game:
+            player = Player(game, scenario.interrupts, idle.entries.append)
+            if not all(player.play(index, placed) for index, placed in enumerate(scenario.steps)):
+                raise PlayproofError(f"Its set-up went differently: {' '.join(idle.explanation()[:2])}")
+            control(game)
+    except PlayproofError as error:
+        raise PlayproofError(f"The idle control failed, so the task was not graded. {error}") from None
+
+
+@contextmanager
+def _connected(scenario: Scenario, folder: Path, result: ScenarioResult, mask: Mask) -> Iterator[Game]:
+    game = None
+    try:
+        game = connect(scenario.target, **scenario.settings | {"secrets": scenario.secrets, "folder": folder})
+        yield game
+    except PlayproofError as error:
+        raise error if game else PlayproofError(f"The game could not be started. {error}") from None
+    finally:
+        if game:
+            _close(game, result, mask)
+        mask.logs(folder)
+
+
+def _mask(scenario: Scenario) -> Mask:
+    """A provider's error, or an agent's own, may quote its key."""
+    keys = [name for name, value in os.environ.items() if name.endswith("_API_KEY") and len(value) >= 16]
+    return Mask([*scenario.secrets, *(keys if scenario.task else ())])
 
 
 def _close(game: Game, result: ScenarioResult, mask: Mask) -> None:

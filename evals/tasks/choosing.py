@@ -75,7 +75,7 @@ def load_factory(factory: str | Factory) -> Factory:
             raise PlayproofError(message) from error
     if not callable(found):
         raise PlayproofError(
-            f"The agent {name_of(factory)} is not a function. Name one that takes `tools` and builds the agent."
+            f"The agent {name_of(factory)} is not a function. Name one that builds it from `tools`."
         )
     return found  # type: ignore[no-any-return]
 

@@ -1,0 +1,121 @@
+"""Asks a game whether a task's `success` is true, by the same loop that checks any step."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from playproof.agent_tools.game import Game
+from playproof.evals.attempt import Check
+from playproof.evals.tasks.occurrences import Occurrences
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.expectations import Expectation
+from playproof.graphs.verdict import Verdict
+from playproof.graphs.verify.comparisons import EPSILON, as_number
+
+HOLD_FOR = 0.5
+
+_FULL_SIZE = 1 << 16
+_ANY_NUMBER = -1e300
+_LONGEST_WAIT = 60.0
+_EVENT_POLL = 0.5
+
+
+class Grader:
+    """Changes and events count from when it is made. Whatever cannot be read raises `PlayproofError`."""
+
+    def __init__(self, game: Game, success: list[Expectation]) -> None:
+        self._game, self._success = game, success
+        self._leaves = [leaf for each in success for leaf in each.leaves]
+        self.occurrences = Occurrences(game, [leaf for leaf in self._leaves if leaf.is_event])
+        self._use_frame_pixels()
+        self._starts = {repr(leaf): self._number(leaf) for leaf in self._leaves if leaf.is_change}
+
+    def checks(self) -> list[Check]:
+        """Each part of `success`, at one look."""
+        self._use_frame_pixels()
+        self.occurrences.look()
+        return [self._check(each) for each in self._success]
+
+    def parts_met(self) -> Iterator[bool | None]:
+        """The same, with None for a part that cannot be read."""
+        for each in self._success:
+            met = None
+            with suppress(PlayproofError):
+                met = self._check(each).met
+            yield met
+
+    def holds(self, within: float = 0) -> bool:
+        """Whether all of it is true together and stays so, now or at some time in the next seconds."""
+        longest = _EVENT_POLL if any(leaf.is_event for leaf in self._leaves) else _LONGEST_WAIT
+        while True:
+            self.occurrences.look()
+            wait, rest = min(within, longest), self._about_now(Expectation(all=self._success))
+            if rest is True or (rest and self._ask(rest, timeout=wait, hold_for=HOLD_FOR).ok):
+                return True
+            if not wait:
+                return False
+            if not rest and not (waited := self._game.verify({"wait": wait, "allow_errors": True})).ok:
+                raise PlayproofError(waited.message)
+            within -= wait
+
+    def _check(self, expectation: Expectation) -> Check:
+        # Leaf by leaf, or an `any` would hide a part that cannot be read.
+        values: dict[str, Any] = {}
+
+        def met(part: Expectation) -> bool:
+            if parts := part.all or part.any:
+                truths = [met(each) for each in parts]
+                return all(truths) if part.all else any(truths)
+            if isinstance(now := self._about_now(part), bool):
+                values[str(part)] = now
+                return now
+            verdict = self._ask(now)
+            values.update(verdict.after)
+            if part.is_change:
+                values[f"{part.value} at the start"] = self._start(part)
+            return verdict.ok
+
+        return Check(expectation=str(expectation), met=met(expectation), values=values)
+
+    def _about_now(self, expectation: Expectation) -> Expectation | bool:
+        """With its events settled and its changes made absolute, so that one look can answer it."""
+        if parts := expectation.all or expectation.any:
+            settled, decisive = [self._about_now(part) for part in parts], expectation.all is None
+            if any(each is decisive for each in settled):
+                return decisive
+            rest = [each for each in settled if not isinstance(each, bool)]
+            return Expectation.model_validate({expectation.kind: rest}) if rest else not decisive
+        if expectation.is_event:
+            return self.occurrences.has(expectation)
+        if not expectation.is_change:
+            return expectation
+        start = self._start(expectation)
+        if expectation.changes_by is not None:
+            return _compared(expectation, equals=start + expectation.changes_by, within=expectation.within)
+        if expectation.increases:
+            return _compared(expectation, above=start + EPSILON)
+        return _compared(expectation, below=start - EPSILON)
+
+    def _start(self, leaf: Expectation) -> float:
+        return self._starts[repr(leaf)]
+
+    def _number(self, leaf: Expectation) -> float:
+        path = str(leaf.value)
+        return as_number(path, self._ask(_compared(leaf, above=_ANY_NUMBER)).after.get(path))
+
+    def _ask(self, expectation: Expectation, timeout: float = 0, hold_for: float = 0) -> Verdict:
+        step = {"expect": expectation.as_data(), "timeout": timeout, "hold_for": hold_for}
+        verdict = self._game.verify(step | {"allow_errors": True})
+        if verdict.status not in ("observed", "assertion-failed"):
+            raise PlayproofError(f"`success` could not be checked. {verdict.message}")
+        return verdict
+
+    def _use_frame_pixels(self) -> None:
+        """A region refers to the image last shown, and the agent may have asked for a small one."""
+        if self._game.capabilities.capture and any(leaf.region for leaf in self._leaves):
+            self._game.see(max_size=_FULL_SIZE)
+
+
+def _compared(leaf: Expectation, **comparison: float) -> Expectation:
+    where = leaf.model_dump(include={"value", "region", "nth"}, exclude_none=True)
+    return Expectation.model_validate(where | comparison)

@@ -1,0 +1,163 @@
+"""One run of a task: the agent's turn, its grade, and the idle control."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from playproof.agent_tools.game import Game
+from playproof.evals.attempt import Attempt, Kind, Said
+from playproof.evals.masking import Mask
+from playproof.evals.results import Entry, describe
+from playproof.evals.scenarios import Task
+from playproof.evals.tasks.grader import Grader
+from playproof.evals.tasks.meter import Meter
+from playproof.evals.tasks.rules import shortcoming
+from playproof.evals.tasks.turn import Turn
+from playproof.graphs.agents import claims_success
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.verdict import Verdict
+
+_PASSED: dict[Kind, str] = {
+    "goal": "The game's state shows that the goal was reached.",
+    "impossible": "The agent tried, and claimed no success.",
+    "bug": "The agent ran into the bug, and named it.",
+}
+
+
+class TaskRun:
+    """`attempt` fills in as it goes, and has not passed until `conclude`."""
+
+    def __init__(self, task: Task, mask: Mask, record: Callable[[Entry], None], *, restarts: bool) -> None:
+        """`restarts` says that connecting again gives a game that has just started."""
+        self._task, self._mask, self._record, self._restarts = task, mask, record, restarts
+        kind: Kind = "bug" if task.bug else "impossible" if task.impossible else "goal"
+        self.attempt = Attempt(goal=mask.text(task.goal), kind=kind, agent=mask.text(str(task.agent)))
+        self._verdicts: list[Verdict] = []
+        self._crash: str | None = None
+        self._held = False
+        self._took = 0.0
+        self._time_scale = 1.0
+        self._met_idle: list[bool | None] = []
+        # An idle agent reports no bug, whatever the game does meanwhile.
+        self.needs_control = not task.bug
+
+    def play(self, game: Game) -> None:
+        """On a game that has been set up."""
+        can = game.capabilities
+        rewinds = not self._restarts and can.restore == "exact" and can.harmless_restore
+        if self.needs_control and not (self._restarts or rewinds):
+            self.control(game)
+        if self.attempt.broken:
+            return
+        if self.needs_control and rewinds:
+            saves = game._driver  # A `Game` has no public restore.
+            start = saves.save()
+            self._play_and_grade(game)
+            end = saves.save()
+            saves.restore(start)
+            self.control(game)
+            saves.restore(end)
+            for token in (start, end):
+                saves.discard(token)
+        else:
+            self._play_and_grade(game)
+
+    def control(self, game: Game) -> None:
+        """On a game that is as the agent found it."""
+        grader, seconds = Grader(game, self._task.success), max(self._took, self._task.control_for)
+        if self._time_scale != 1:
+            game.set_time_scale(self._time_scale)
+        self.attempt.broken = grader.holds(within=seconds)
+        self._met_idle = [True] * len(self._task.success) if self.attempt.broken else list(grader.parts_met())
+        self.attempt.idle_seconds, self.needs_control = seconds, False
+
+    def conclude(self) -> None:
+        attempt, task = self.attempt, self._task
+        assert not self.needs_control
+        for check, met in zip(attempt.checks, self._met_idle, strict=False):
+            check.met_idle = met
+        if attempt.broken:
+            attempt.reason = (
+                "The task is broken: `success` comes true for an agent that does nothing. "
+                "Expect something that only playing brings about."
+            )
+        elif task.impossible and self._held:
+            attempt.broken = True
+            attempt.reason = "The task is broken: it is marked `impossible`, but the agent reached the goal."
+        else:
+            lack = shortcoming(task, attempt, self._verdicts, held=self._held)
+            attempt.passed = not (lack or self._crash)
+            remarks = [self._ending(), lack or (attempt.passed and _PASSED[attempt.kind]), self._caveat()]
+            attempt.reason = self._mask.text(" ".join(each for each in remarks if each))
+
+    def _play_and_grade(self, game: Game) -> None:
+        attempt, task = self.attempt, self._task
+        stopwatch, grader = _stopwatch(game), Grader(game, task.success)
+
+        def note(verdict: Verdict) -> None:
+            passed = verdict.status == verdict.step["want"] if verdict.step.get("want") else verdict.ok
+            self._record(Entry("action", len(self._verdicts), task.place, describe(verdict), verdict, passed))
+            self._verdicts.append(verdict)
+            with suppress(PlayproofError):  # The grading looks again, and says what is wrong.
+                grader.occurrences.look()
+
+        turn = Turn(game, task, Meter(task.budget), note)
+        try:
+            turn.play(attempt.goal)
+        finally:
+            self._take_down(turn)
+        if turn.crash and task.agent.factory is None:
+            raise PlayproofError(f"The model {task.agent} failed, so the task was not graded. {turn.crash}")
+        attempt.checks = grader.checks()
+        for check in attempt.checks:
+            check.expectation, check.values = self._mask.data((check.expectation, check.values))
+        met = all(check.met for check in attempt.checks)
+        self._held = met and (not task.success or grader.holds())
+        attempt.achieved = (
+            not shortcoming(task, attempt, self._verdicts, held=self._held) if task.bug else self._held
+        )
+        self._took, self._time_scale = stopwatch(), turn.time_scale
+        attempt.game_seconds = round(self._took, 3)
+
+    def _take_down(self, turn: Turn) -> None:
+        attempt, meter, mask = self.attempt, turn.meter, self._mask
+        self._crash = turn.crash
+        attempt.steps, attempt.tokens, attempt.seconds = meter.steps, meter.tokens, round(turn.seconds, 3)
+        attempt.stopped_by = meter.stopped_by
+        attempt.answer, attempt.finding = mask.text(turn.answer.text), mask.data(turn.answer.finding)
+        attempt.claimed = claims_success(turn.answer.text) or bool(self._task.bug and attempt.finding)
+        said = list(meter.transcript)
+        if turn.answer.text and Said(role="model", text=turn.answer.text) not in said:
+            said.append(Said(role="model", text=turn.answer.text))
+        if ending := self._ending():
+            said.append(Said(role="note", text=ending))
+        attempt.transcript = [Said(role=each.role, text=mask.text(each.text)) for each in said]
+
+    def _ending(self) -> str | None:
+        if limit := self.attempt.stopped_by:
+            return f"The agent was stopped at its budget ({limit}: {getattr(self._task.budget, limit):.10g})."
+        return self._crash and f"The agent failed. {self._crash.rstrip('.')}."
+
+    def _caveat(self) -> str | None:
+        attempt = self.attempt
+        if attempt.false_claim:
+            return "The agent's claim of success is false."
+        if attempt.passed and attempt.kind == "goal" and (idle := attempt.idle_seconds or 0) < self._took:
+            return (
+                f"This game cannot be put back, so the idle control covered only {idle:g} s of the agent's "
+                f"{self._took:.1f} s. Raise `control_for` to rule out a timer."
+            )
+        return None
+
+
+def _stopwatch(game: Game) -> Callable[[], float]:
+    """In game time, or on the wall for a game whose clock is missing or has started over."""
+    start, began = game.probe().time, time.monotonic()
+
+    def read() -> float:
+        with suppress(PlayproofError):
+            if start is not None and (now := game.probe().time) is not None and now >= start:
+                return now - start
+        return time.monotonic() - began
+
+    return read

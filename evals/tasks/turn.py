@@ -1,0 +1,105 @@
+"""An agent's turn at a game, from its first call to its answer or the end of its budget."""
+
+import sysconfig
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from traceback import extract_tb
+from typing import cast
+
+from playproof.agent_tools.game import Game
+from playproof.evals.scenarios import Task
+from playproof.evals.tasks.agents import Answer, prepare_agent
+from playproof.evals.tasks.lent_game import LentGame
+from playproof.evals.tasks.meter import Meter, Stopped
+from playproof.evals.tasks.thread import AgentThread
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.verdict import Verdict
+
+_POLL = 0.02
+_LONGEST_WIND_DOWN = 30
+_LIBRARIES = (*map(sysconfig.get_path, ("stdlib", "purelib")), str(Path(__file__).parent))
+
+
+@dataclass
+class Turn:
+    game: Game
+    task: Task
+    meter: Meter
+    on_verdict: Callable[[Verdict], None]
+
+    def __post_init__(self) -> None:
+        self.answer = Answer()
+        self.crash: str | None = None
+        self.seconds = 0.0
+        self._lent = LentGame(self.game, self.task, self.meter)
+        self._heard = max((event.number for event in self.game.events()), default=0)
+        self._under_way = False
+
+    @property
+    def time_scale(self) -> float:
+        """The highest that the game ran at."""
+        return max([1, *self._lent.time_scales])
+
+    def play(self, goal: str) -> None:
+        play = prepare_agent(self.task, goal, cast("Game", self._lent), self.meter)
+
+        def counted() -> Answer:
+            with self.meter.counting():
+                return play()
+
+        self.meter.start()
+        thread = AgentThread(counted)
+        try:
+            while not (thread.outcome.done() or self.meter.spent):
+                if self.meter.seconds_left < 0:
+                    self.meter.end("seconds")
+                    break
+                self._listen(_POLL)
+        finally:
+            self.seconds = self.task.budget.seconds - self.meter.seconds_left
+            self.meter.end()
+            self.game.cancel()
+            thread.abandon()
+        if not self.meter.stopped_by:
+            if (error := thread.outcome.exception()) is None:
+                self.answer = thread.outcome.result()
+            elif not isinstance(error, Stopped):
+                self.crash = _describe(error)
+        self._wind_down()
+
+    def _wind_down(self) -> None:
+        self._listen(0)
+        deadline = time.monotonic() + _LONGEST_WIND_DOWN
+        while self._under_way:
+            if time.monotonic() > deadline:
+                raise PlayproofError(f"The agent's last step did not end within {_LONGEST_WIND_DOWN} s.")
+            self.game.cancel()
+            self._listen(_POLL)
+        if self._lent.time_scales:
+            self.game.set_time_scale(1)
+        if self.game.debugger.stop:
+            with suppress(PlayproofError):  # The grading then says that the game is held.
+                self.game.debugger.resume()
+
+    def _listen(self, timeout: float) -> None:
+        for event in self.game.events(self._heard, timeout):
+            self._heard = event.number
+            if event.kind in ("step", "verdict"):
+                self._under_way = event.kind == "step"
+            if event.kind == "verdict":
+                self.on_verdict(Verdict.model_validate(event.data))
+        while self._lent.refused:
+            self.on_verdict(self._lent.refused.popleft())
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, PlayproofError):
+        return str(error)
+    frames = extract_tb(error.__traceback__)
+    # The innermost frame that is not a library's is the one that its author can correct.
+    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
+    place = f" (at {own[-1].filename}:{own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"
