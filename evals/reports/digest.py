@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from playproof.evals.metrics import Metrics, Trials, measure
-from playproof.evals.results import Outcome, ScenarioResult
+from playproof.evals.results import Outcome, ScenarioResult, score
 from playproof.evals.text import counted
 
 
@@ -48,7 +48,7 @@ class Group:
             self.tally: len(self.outcomes) == 1,
             f"{trials.passed} of {trials.runs} passed": len(self.outcomes) > 1 and trials.runs,
             f"{broken} broken": len(self.outcomes) > 1 and broken,
-            f"flake rate {percent(trials.runs and trials.flake_rate)}": trials.flaky,
+            f"flake rate {percent(trials.flake_rate if trials.runs else 0)}": trials.flaky,
             counted(self.false_claims, "false claim"): self.false_claims,
         }
         return ", ".join(words for words, applies in parts.items() if applies)
@@ -70,8 +70,7 @@ class Digest:
 
     @property
     def headline(self) -> str:
-        noun = "run" if self.runs > len(self.groups) else "scenario"
-        return f"{self.metrics.passed} of {counted(self.runs, noun)} passed"
+        return score(self.metrics.passed, self.runs, repeated=self.runs > len(self.groups))
 
     @property
     def figures(self) -> list[Figure]:
@@ -112,7 +111,8 @@ def percent(share: float) -> str:
 def _pass_rates(metrics: Metrics) -> Iterator[Figure]:
     if metrics.pass_rate is not None:
         low, high = map(percent, metrics.pass_interval)
-        yield Figure("Pass rate", percent(metrics.pass_rate), f"95% interval {low} to {high}")
+        note = f"{metrics.passed} of {metrics.runs}; 95% interval {low} to {high}"
+        yield Figure("Pass rate", percent(metrics.pass_rate), note)
     if (k := metrics.k) > 1:
         yield Figure(f"pass@{k}", percent(metrics.pass_at(k)), f"at least one of {k} trials passes")
         yield Figure(f"pass^{k}", percent(metrics.pass_all(k)), f"all {k} trials pass")

@@ -13,11 +13,13 @@ from typing import IO, Any, TextIO
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
+from pydantic import ValidationError
 
 from playproof.evals.reports.digest import Digest, Group, claimed_falsely, tally
 from playproof.evals.reports.pictures import MOMENTS, MOST_BYTES, MOST_PICTURES, Pictures
 from playproof.evals.results import ScenarioResult
 from playproof.evals.text import counted, printable
+from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 
 MOST_DETAILS = 8_000_000
@@ -100,7 +102,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (_csp_hash, _readings, _recorded, _shown, claimed_falsely, counted, tally)
+    helpers = (_csp_hash, _in_words, _readings, _recorded, _shown, claimed_falsely, counted, tally)
     templates.filters |= {helper.__name__.lstrip("_"): helper for helper in helpers}
     return templates
 
@@ -121,6 +123,12 @@ def _tamed(value: object) -> str:
 
 def _csp_hash(source: str) -> Markup:
     return Markup(f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'")
+
+
+def _in_words(step: dict[str, Any]) -> str:
+    with suppress(ValidationError):
+        return str(Step.model_validate(step))
+    return _shown(step)
 
 
 def _readings(verdict: Verdict) -> dict[str, list[str]]:

@@ -1,0 +1,128 @@
+"""The report, as Chromium shows it."""
+
+from dataclasses import asdict
+from io import BytesIO
+
+import pytest
+from PIL import Image, ImageOps
+
+from playproof.agent_tools.debugger.records import Frame, Hit, Snapshot, Variable
+from playproof.evals.attempt import Check, Said
+from playproof.evals.reports import write_reports
+from playproof.graphs.agents import Finding
+from playproof.graphs.inputs import Receipt
+from playproof.graphs.observations import LogEntry
+from support.browser import tab  # noqa: F401
+from support.results import scenario, step, task, trials
+
+
+@pytest.fixture
+def show(tab, tmp_path):  # noqa: F811
+    address = (tmp_path / "report.html").as_uri()
+
+    def show(results):
+        write_reports(results, tmp_path)
+        tab.page.goto(address)
+        return tab.page
+
+    yield show
+    assert (tab.requests, tab.errors) == ([address], [])
+
+
+def test_all_that_a_game_or_a_model_said_is_shown_and_stays_text(show, tmp_path):
+    said = []
+
+    def text(label):
+        said.append(f"""{label}"'></pre><blink>&amp;{{{{ 7 }}}}</blink><script>document.title = 1</script>""")
+        return said[-1]
+
+    def hit(of):
+        stack, source = [Frame(1, text(f"{of} call"), "Shop.cs", 3)], [f"→ {text(f'{of} source')}"]
+        variables = [[Variable(text(f"{of} {n}"), text(f"{of} value {n}"))] for n in ("local", "field")]
+        stop = Snapshot(1, stack, *variables, source, text(f"{of} exception"))
+        return asdict(Hit(1, "breakpoint", text(f"{of} file"), 3, [], False, stop))
+
+    failed = step(
+        "assertion-failed",
+        text("step"),
+        message=text("message"),
+        after={text("reading"): 1},
+        errors=[LogEntry(1, "error", text("log"), text("trace"))],
+        receipt=Receipt(extra={"stack": text("thrown")}),
+        snapshot=hit("step"),
+    )
+    finding = Finding(
+        **{key: text(key) for key in ("title", "expected", "actual", "cause", "location")},
+        steps=[{"click": "Buy"}],
+        verdict=failed.verdict,
+        logs=[LogEntry(2, "warning", text("found log"))],
+        snapshots=[hit("found")],
+    )
+    (recording := tmp_path / "replay.yaml").write_text(text("recording"))
+    attempt = task(
+        text("task"),
+        **{key: text(key) for key in ("goal", "agent", "answer", "reason")},
+        checks=[Check(expectation=text("check"), met=False, met_idle=False)],
+        transcript=[Said(role="model", text=text("transcript"))],
+        finding=finding.model_dump(mode="json"),
+        recording=str(recording),
+    )
+    page = show([scenario(text("name"), failed), attempt, scenario("down", error=text("error"))])
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    shown = page.text_content("main")
+    assert [each for each in [*said, "click 'Buy'"] if each not in shown] == []
+    assert (page.locator("blink").count(), page.locator("script").count()) == (0, 1)
+    assert page.title() == "Playproof: 0 of 3 scenarios passed"
+    page.set_viewport_size({"width": 360, "height": 8000})
+    assert page.evaluate("[...document.querySelectorAll('html, .card')].every(e => e.scrollWidth <= 360)")
+
+
+def test_the_policy_runs_no_script_but_the_pages_own(show, tab):  # noqa: F811
+    page = show(trials("a", "+"))
+    page.evaluate(
+        "document.body.append(Object.assign(document.createElement('script'), {text: 'document.title = 1'}))"
+    )
+    assert page.title().startswith("Playproof")
+    assert "Content Security Policy" in tab.errors.pop()
+
+
+def test_the_ring_is_around_the_target_in_a_small_and_in_an_enlarged_frame(show, tmp_path):
+    frame = Image.new("RGB", (1600, 1000))
+    frame.paste((0, 255, 0), (1180, 230, 1220, 270))
+    frame.save(path := tmp_path / "before.png")
+    page = show([scenario("a", step(point=(1200, 250), files={"before": str(path)}))])
+    picture, widths = page.locator("figure svg"), []
+    for _ in range(2):
+        shot = Image.open(BytesIO(picture.screenshot())).convert("RGB")
+        shot = ImageOps.crop(shot, 10)  # The page shows at its round corners.
+        red, green, _ = (band.point(lambda level: level > 200 and 255) for band in shot.split())
+        target = Image.composite(Image.new("L", shot.size), green, red).getbbox()
+        assert middle(red.getbbox()) == pytest.approx(middle(target), abs=2)
+        widths.append(shot.width)
+        picture.click()
+    assert widths[1] > 2 * widths[0]
+
+
+def middle(box):
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def test_failures_come_first_and_open_and_the_filter_narrows_the_list(show):
+    page = show([*trials("steady", "++"), *trials("shaky", "+-"), *trials("dead", "--")])
+
+    def listed():
+        return page.locator("h2:visible").all_inner_texts()
+
+    assert listed() == ["dead", "shaky", "steady"]
+    assert page.locator("[open] > .trial[open] > summary b").all_inner_texts() == ["Trial 1", "Trial 2"]
+    assert "1 of 2 passed, flake rate 50%" in page.inner_text("[data-outcome=flaky] > summary")
+    page.fill("#search", "Was Assertion")
+    assert listed() == ["dead", "shaky"]
+    page.click("nav .flaky")
+    assert listed() == ["shaky"]
+    page.click("nav .passed")
+    assert (listed(), page.is_visible("#nothing")) == ([], True)
+
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light

@@ -1,0 +1,26 @@
+"""Made-up results, for the tests of what reads them."""
+
+from playproof.evals.attempt import Attempt
+from playproof.evals.results import Entry, ScenarioResult
+from playproof.evals.scenarios import Place
+from playproof.graphs.verdict import Verdict
+
+
+def step(status="verified", description="click 'Shop'", *, role="step", **fields):
+    verdict = Verdict(**{"status": status, "message": f"It was {status}.", "advice": "Look."} | fields)
+    return Entry(role, 0, Place("s.yaml", 2), description, verdict, verdict.ok)
+
+
+def scenario(name, *entries, file=None, **fields):
+    planned = sum(entry.role == "step" for entry in entries)
+    return ScenarioResult(name, file or f"{name}.yaml", "sandbox", planned, list(entries), **fields)
+
+
+def trials(name, marks, **fields):
+    """One result for each mark: + passed, - failed."""
+    statuses = {"+": "verified", "-": "assertion-failed"}
+    return [scenario(name, step(statuses[mark]), trial=n, **fields) for n, mark in enumerate(marks)]
+
+
+def task(name, *entries, **attempt):
+    return scenario(name, *entries, attempt=Attempt(**{"goal": "Buy a sword."} | attempt))
