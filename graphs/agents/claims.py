@@ -14,7 +14,8 @@ _MARKER = re.compile(
 _FAILURE = re.compile(
     r"\b(?:can ?not|could not|(?:can|couldn)['’]t|unable|impossible|failed|unsuccessful|stuck|g[ai]ve up"
     r"|giving up|no way to)\b"
-    r"|(?:\bnot|n['’]t) (?:yet |been? )?(?:done|able|possible|enough|work|manage|succe|reach|complete|finish)",
+    r"|(?:\bnot|n['’]t) (?:yet |been? )?"
+    r"(?:done|able|possible|enough|work|manage|succe|reach|complete|finish)",
     re.IGNORECASE,
 )
 

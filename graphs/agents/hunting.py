@@ -34,10 +34,12 @@ class Hunting(RequireProof):
 
     def __init__(self, tools: Sequence[BaseTool]) -> None:
         super().__init__(times=1)
-        self._logs, self._breakpoints, self._continue, self._pause = (
-            next((tool for tool in tools if tool.name.endswith(ending)), None)
-            for ending in ("_logs", "_set_breakpoint", "_continue", "_pause")
-        )
+        # A game's own tool may be called `clear_logs` or `story_continue`, and must not be taken for ours.
+        self._logs = next((t for t in tools if t.name.endswith("_logs") and "cursor" in t.args), None)
+        self._breakpoints = next((t for t in tools if t.name.endswith("_set_breakpoint")), None)
+        engine = self._breakpoints and self._breakpoints.name.removesuffix("_set_breakpoint")
+        named = {tool.name: tool for tool in tools} if engine else {}
+        self._continue, self._pause = named.get(f"{engine}_continue"), named.get(f"{engine}_pause")
         about = " ".join((_Report.__doc__ or "").split())
         self.tools = [StructuredTool(name=REPORT, description=about, args_schema=_Report, func=self._report)]
 
@@ -109,7 +111,9 @@ class Hunting(RequireProof):
         if self._logs and not any(message.name == self._logs.name for message in since):
             raise PlayproofError(f"Read the log with {self._logs.name} first.")
         read = [
-            LogEntry(**row) for facts in _results_of(self._logs, since) for row in facts.get("entries", ())
+            LogEntry(**{"message": ""} | row)
+            for facts in _results_of(self._logs, since)
+            for row in facts.get("entries", ())
         ]
         logs = {entry.number: entry for entry in (*read, *verdict.errors)}
         return Finding(

@@ -35,7 +35,7 @@ class _Rewriting(AgentMiddleware[Any, Any]):
 
 
 class KeepLastScreenshots(_Rewriting):
-    """Sends only the newest `count` images from tools, and all of the user's. List it before `PlaceImages`."""
+    """Sends only the newest `count` images from tools, and all the user's. List it before `PlaceImages`."""
 
     def __init__(self, count: int = 3) -> None:
         if not isinstance(count, int) or count < 1:

@@ -1,0 +1,63 @@
+"""The graphs that langgraph.json names. They share one game, from `PLAYPROOF_TARGET`.
+
+A server calls these factories for every request, on its event loop, where nothing may block.
+"""
+
+import asyncio
+import atexit
+import os
+from collections.abc import Callable
+from functools import cache
+from threading import Lock
+
+from langchain.chat_models import init_chat_model
+from langchain_core.language_models import BaseChatModel
+
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools import GameToolkit
+from playproof.agent_tools.tools.calls import Group
+from playproof.graphs import PlayproofError, agents
+from playproof.graphs.agents.assembly import Agent
+from playproof.graphs.verify.graph import VerifyGraph
+
+_PLAYING: tuple[Group, ...] = ("eyes", "hands", "pixels", "game")
+_connecting = Lock()
+
+
+async def playtester() -> Agent:
+    return await asyncio.to_thread(_agent, agents.playtester, _PLAYING)
+
+
+async def bug_hunter() -> Agent:
+    return await asyncio.to_thread(_agent, agents.bug_hunter, (*_PLAYING, "debugger"))
+
+
+async def verify() -> VerifyGraph:
+    return await asyncio.to_thread(lambda: _game().graph())
+
+
+def _agent(build: Callable[..., Agent], groups: tuple[Group, ...]) -> Agent:
+    model, game = _model(), _game()
+    return build(model, GameToolkit(game=game, groups=groups).get_tools(), game=game)
+
+
+def _model() -> BaseChatModel:
+    if not (name := os.environ.get("PLAYPROOF_MODEL")):
+        raise PlayproofError("The agents need a model. Set PLAYPROOF_MODEL to PROVIDER:NAME.")
+    try:
+        return init_chat_model(name)
+    except Exception as error:  # Each provider has its own errors, such as for a missing key.
+        raise PlayproofError(f"PLAYPROOF_MODEL is {name!r}, which cannot be used: {error}") from error
+
+
+def _game() -> Game:
+    with _connecting:
+        return _connect()
+
+
+@cache
+def _connect() -> Game:
+    game = connect()
+    atexit.register(game.close)
+    return game
