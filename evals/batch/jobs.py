@@ -1,11 +1,12 @@
 """One run of one scenario."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from playproof.evals.masking import Mask
 from playproof.evals.results import ScenarioResult
+from playproof.evals.runner import _mask
 from playproof.evals.scenarios import Scenario
 
 TIMED_OUT = "The scenario timed out"
@@ -25,7 +26,8 @@ class Job:
     @property
     def mask(self) -> Mask:
         # A secret that is not set here is for the run itself to report.
-        return Mask(name for name in self.scenario.secrets if os.environ.get(name))
+        known = [name for name in self.scenario.secrets if os.environ.get(name)]
+        return _mask(replace(self.scenario, secrets=known))
 
     def blank(self, error: str | None = None) -> ScenarioResult:
         """Its result before any step."""

@@ -102,7 +102,8 @@ class Worker:
         final = final or _follow(process, result, listener, process.is_overdue)
         ending = _describe_exit(self._end(kill=True))
         if not final and job.folder:
-            job.mask.logs(job.folder)
+            for folder in {log.parent for log in job.folder.rglob("*.log")}:
+                job.mask.logs(folder)
         if stopped:
             return final or replace(result, error=STOPPED, seconds=seconds)
         if crashed:
@@ -134,6 +135,7 @@ class _Process:
 
     def __init__(self, grace: float) -> None:
         self._grace, self._stop_by = grace, math.inf
+        self._has_played = False
         self.silent = False
         """It will say no more."""
         path = json.dumps([str(each) for each in sys.path])
@@ -150,6 +152,7 @@ class _Process:
 
     def send(self, packed: bytes) -> None:
         assert self._child.stdin
+        self._has_played = True
         with suppress(OSError):  # Its silence is reported.
             pickle.dump(packed, self._child.stdin)
             self._child.stdin.flush()
@@ -166,7 +169,8 @@ class _Process:
         return None
 
     def ask_to_stop(self) -> None:
-        self._stop_by = min(self._stop_by, time.monotonic() + self._grace)
+        grace = self._grace if self._has_played else 1  # One that is still starting has no game to close.
+        self._stop_by = min(self._stop_by, time.monotonic() + grace)
         _close_input(self._child, b"")
 
     def is_overdue(self) -> bool:
