@@ -16,7 +16,7 @@ _RICH_TEXT_TAG = re.compile(
 )
 _LONG_WORD = 5
 # A dash is a sign unless it joins words. Chinese and Japanese, from U+2E80 on, join none that way.
-_NUMBER = re.compile(r"(?:(?:(?<![\w)])|(?<=[\u2e80-\u9fff]))[-−])?\d+(?:[.,:]\d+)*")
+_NUMBER = re.compile(r"(?:(?:(?<![\w)])|(?<=[\u2e80-\u9fff]))[-−])?\d+(?:[.,:]\d+)*(?:[kKMB]\b)?")
 
 
 @lru_cache(maxsize=4096)

@@ -31,6 +31,8 @@ GO_AND_SEE = GO | {"expect": {"scene": "After"}}
         ("50", "Gold: -50", None),
         ("300", "所持金-300円", None),
         ("3", "Wave-3", "contains"),
+        ("Gold: 10", "Gold: 10K", None),
+        ("10", "10Keys", "prefix"),
         ("<b></b>", "anything", None),
     ],
 )
