@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from playproof.agent_tools.core.settings import Settings
 from playproof.agent_tools.game import Game
 from playproof.evals.masking import Mask
 from playproof.evals.player import Player
+from playproof.evals.recording.tasks import TaskRecorder
 from playproof.evals.results import Entry, ScenarioResult
 from playproof.evals.scenarios import Scenario
 from playproof.graphs.errors import PlayproofError
@@ -75,7 +76,10 @@ def _run(scenario: Scenario, folder: Path, result: ScenarioResult, mask: Mask, l
         result.entries.append(mask.entry(entry))
         listener.recorded(result.entries[-1])
 
-    with _connected(scenario, folder, result, mask) as game:
+    with (
+        _connected(scenario, folder, result, mask) as game,
+        TaskRecorder(game, scenario, result) if scenario.task else nullcontext(),
+    ):
         player = Player(game, scenario.interrupts, record)
         for index, placed in enumerate(scenario.steps):
             listener.step_started(index, mask.text(str(placed.step)))

@@ -44,6 +44,9 @@ class Pause:
     cause: str
 
 
+Happening = tuple[Played, Verdict] | Pause
+
+
 def read_pictures(step: Step) -> dict[str, bytes]:
     """Read at once, because they may be temporary files."""
     pictures = {}
@@ -60,7 +63,7 @@ class Follower:
     """
 
     def __init__(self, game: Game) -> None:
-        self.history: list[tuple[Played, Verdict] | Pause] = []
+        self.history: list[Happening] = []
         self.fell_behind = False
         self._game = game
         self._lock = threading.RLock()

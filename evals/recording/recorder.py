@@ -12,7 +12,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 from playproof.agent_tools.core.secrets import Secrets
 from playproof.agent_tools.game import Game
 from playproof.evals.recording import yaml_text
-from playproof.evals.recording.follower import Follower, Pause, Played, read_pictures
+from playproof.evals.recording.follower import Follower, Happening, Pause, Played, read_pictures
 from playproof.evals.recording.portable import Portable
 from playproof.evals.recording.replay import Line, lines_for
 from playproof.evals.scenarios import InvalidScenarios, load_scenarios, mentions
@@ -59,7 +59,8 @@ class Recorder:
         Gives None, and writes nothing, if a replay would check nothing.
         """
         path = Path(path) if str(path).lower().endswith((".yaml", ".yml")) else Path(f"{path}{SUFFIX}")
-        lines = self._lines() + [_last_check(each) for each in success]
+        lines = [line for happened in self._history() for line in lines_for(happened)]
+        lines += map(_last_check, success)
         if all(line.proof in (None, "unchecked") for line in lines):
             return None
         names = self._secret_names()
@@ -83,14 +84,14 @@ class Recorder:
             raise PlayproofError(secrets.mask(f"{path} was not written. {error}")) from None
         return path
 
-    def _lines(self) -> list[Line]:
+    def _history(self) -> list[Happening]:
         self._follower.catch_up()
         if self._follower.fell_behind:
             raise PlayproofError(
                 "The game dropped some events before they were recorded, so steps may be missing. "
                 "Make the Recorder right after `connect`."
             )
-        return [line for happened in list(self._follower.history) for line in lines_for(happened)]
+        return list(self._follower.history)
 
     def _secret_names(self) -> list[str]:
         """Also those of steps that are left out, whose values the game has masked ever since."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from playproof.evals.recording.follower import Pause, Played
+from playproof.evals.recording.follower import Happening, Pause, Played
 from playproof.graphs.actions import AnyAction
 from playproof.graphs.schema import MAX_SECONDS
 from playproof.graphs.steps import CONTROL_FOR, Step
@@ -28,9 +28,9 @@ class Line:
     note: str = ""
 
 
-def lines_for(happened: tuple[Played, Verdict] | Pause) -> Iterator[Line]:
+def lines_for(happened: Happening) -> Iterator[Line]:
     if isinstance(happened, Pause):
-        yield _wait(happened.seconds, f"The game ran for this long in `{happened.cause}`.")
+        yield _wait(happened.seconds, f"The game ran for this long in `{happened.cause}`.", allow_errors=True)
         return
     played, verdict = happened
     step = played.step
@@ -89,7 +89,7 @@ def _failed(played: Played, verdict: Verdict) -> Iterator[Line]:
             yield Line(replace(played, step=alone), "unchecked", note)
     if not went_wrong and (seconds := _time_spent(played, verdict)):
         note = "The run waited this long " + ("for it." if verdict.sent else f"on {step}, which was {why}")
-        yield _wait(seconds * played.speed, note)
+        yield _wait(seconds * played.speed, note, allow_errors=step.allow_errors)
 
 
 def _time_spent(played: Played, verdict: Verdict) -> float:
@@ -104,8 +104,9 @@ def _time_spent(played: Played, verdict: Verdict) -> float:
     return step.timeout if verdict.status in _WAITS_FOR_A_TARGET and verdict.receipt is None else 0
 
 
-def _wait(seconds: float, note: str) -> Line:
-    return Line(Played(Step.model_validate({"wait": min(round(seconds, 3), MAX_SECONDS)})), None, note)
+def _wait(seconds: float, note: str, *, allow_errors: bool) -> Line:
+    step = Step.model_validate({"wait": min(round(seconds, 3), MAX_SECONDS), "allow_errors": allow_errors})
+    return Line(Played(step), None, note)
 
 
 def _action_alone(source: AnyAction, **keys: Any) -> Step:

@@ -224,3 +224,54 @@ def test_a_recording_that_would_not_load_leaves_the_earlier_one(tmp_path):
         recorder.save(path)
     assert replay(path) == ["verified"]
     assert list(tmp_path.iterdir()) == [path]
+
+
+SWORD = """
+    name: sword
+    settings: {seed: 3, keep_frames: false}
+    steps:
+      - command: {name: give_gold, args: {amount: 20}}
+    goal: Buy a sword.
+    success: {success}
+    solution:
+      - click: Shop
+        expect: {scene: Shop}
+      - click: Buy
+"""
+
+
+def run_task(write, success):
+    (task,) = load_scenarios([write(SWORD.replace("{success}", success))], agent="reference")
+    attempt = run_scenario(task, Path("out")).attempt
+    return attempt, Path(attempt.recording)
+
+
+def test_a_task_is_recorded_with_its_set_up_and_with_its_success_as_the_last_check(write):
+    attempt, path = run_task(write, "[{value: player.gold, changes_by: -50}]")
+    assert attempt.passed
+    (saved,) = load_scenarios([path])
+    assert (path.name, saved.name, saved.settings["seed"], saved.task) == (
+        "s.playproof.yaml",
+        "sword",
+        3,
+        None,
+    )
+    assert list(map(str, steps_of(path))) == [
+        "command give_gold",
+        "click 'Shop', expect scene 'Shop'",
+        "click 'Buy'",
+        "expect player.gold equals 70",
+    ]
+    assert replay(path)[-1] == "observed"
+    assert replay(path, faults=[{"dead_button": {"control": "Buy"}}])[-1] == "assertion-failed"
+
+
+@pytest.mark.parametrize(
+    ("success", "name"),
+    [("[{scene: Castle}]", "sword (goal not reached)"), ("[{log: Bought}]", "sword (goal not checked)")],
+)
+def test_a_recording_that_does_not_prove_the_goal_says_so_in_its_name(write, success, name):
+    _, path = run_task(write, success)
+    assert load_scenarios([path])[0].name == name
+    assert "# NOT CHECKED here" in path.read_text(encoding="utf-8")
+    assert len(steps_of(path)) == 3
