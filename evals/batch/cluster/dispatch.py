@@ -1,0 +1,128 @@
+"""Hands jobs to the workers of a cluster, one for each thread.
+
+Each job is tied to a worker, and is given to another here when that one is lost. Left to itself, Dask would
+blame a death on every task that the worker had, and fail a harmless scenario along with a deadly one.
+"""
+
+import time
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playproof.agent_tools.core.folder import Folder
+from playproof.agent_tools.core.settings import Settings
+from playproof.evals.batch.cluster.evidence import receive
+from playproof.evals.batch.cluster.link import Link
+from playproof.evals.batch.cluster.parcel import check_can_travel, edition, pack
+from playproof.evals.batch.jobs import CRASHED, Job
+from playproof.evals.results import ScenarioResult
+from playproof.graphs.errors import PlayproofError
+
+MOST_LOSSES = 3
+_TICK = 0.25
+
+
+def run_on_cluster(
+    jobs: Iterable[Job], address: str, timeout: float | None = None
+) -> Iterator[tuple[Job, ScenarioResult]]:
+    """Each job once, in order of finishing. Closing the iterator stops those under way."""
+    waiting = deque(jobs)
+    for job in {id(job.scenario): job for job in waiting}.values():
+        check_can_travel(job)
+    with Link(address) as link:
+        yield from _Dispatcher(link, waiting, timeout).run()
+
+
+@dataclass(frozen=True)
+class _Flight:
+    job: Job
+    worker: str
+
+
+class _Dispatcher:
+    def __init__(self, link: Link, waiting: deque[Job], timeout: float | None) -> None:
+        self._link, self._waiting, self._timeout = link, waiting, timeout
+        self._flights: dict[Future[Any], _Flight] = {}
+        self._losses = Counter[int]()
+
+    def run(self) -> Iterator[tuple[Job, ScenarioResult]]:
+        staffed = time.monotonic()
+        while self._waiting or self._flights:
+            # Before the scheduler is asked, so that its failure loses no result that has arrived.
+            for answer in [each for each in self._flights if each.done()]:
+                yield from self._land(answer)
+            threads = self._link.threads()
+            for answer in [each for each, flight in self._flights.items() if flight.worker not in threads]:
+                answer.cancel()
+                yield from self._land(answer)
+            yield from self._send(threads)
+            if self._flights:
+                wait(self._flights, _TICK, FIRST_COMPLETED)
+                staffed = time.monotonic()
+            elif self._waiting:
+                self._wait_for_workers(since=staffed)
+
+    def _wait_for_workers(self, since: float) -> None:
+        if time.monotonic() - since > self._link.patience:
+            raise PlayproofError(
+                f"The Dask cluster has had no running worker for {self._link.patience:g} s. "
+                f"Start one with: dask worker {self._link.address}. Then add --resume to keep what finished."
+            )
+        time.sleep(_TICK)
+
+    def _send(self, threads: dict[str, int]) -> Iterator[tuple[Job, ScenarioResult]]:
+        while self._waiting and (worker := self._place_for(self._waiting[0], threads)):
+            job = self._waiting.popleft()
+            try:
+                packed = pack(job)
+            except PlayproofError as error:
+                yield job, job.blank(str(error))
+            else:
+                self._flights[self._link.start(worker, packed, self._timeout)] = _Flight(job, worker)
+
+    def _place_for(self, job: Job, threads: dict[str, int]) -> str | None:
+        """A job that has lost a worker gets the next to itself, so that another loss is its own doing."""
+        load = Counter[str]()
+        for flight in self._flights.values():
+            load[flight.worker] += threads[flight.worker] if self._losses[flight.job.number] else 1
+        suspect = self._losses[job.number]
+        free = [name for name, size in threads.items() if load[name] < (min(size, 1) if suspect else size)]
+        return min(free, key=load.__getitem__, default=None)
+
+    def _land(self, answer: Future[Any]) -> Iterator[tuple[Job, ScenarioResult]]:
+        flight = self._flights.pop(answer)
+        job = flight.job
+        if (evidence := _read(answer, flight)) is not None:
+            yield job, receive(evidence, job.folder or _default_folder(job), flight.worker)
+            return
+        self._losses[job.number] += 1
+        if self._losses[job.number] < MOST_LOSSES:
+            self._waiting.appendleft(job)
+            return
+        reason = f"{MOST_LOSSES} Dask workers were lost while they ran it. See the log of {flight.worker}."
+        yield job, job.blank(f"{CRASHED}: {reason}")
+
+
+def _read(answer: Future[Any], flight: _Flight) -> Any:
+    """Its evidence, or None if it was lost. A worker that cannot play ends the run, which can be resumed."""
+    from distributed import KilledWorker
+
+    try:
+        if not isinstance(said := answer.result(), str):
+            return said
+    except (CancelledError, KilledWorker):
+        return None
+    except ImportError as error:
+        said = f"{error}. Install Playproof {edition()} there, with the extra `dask`, and restart the worker."
+    except Exception as error:
+        said = f"{type(error).__name__}: {error}. See its log."
+    message = f"The Dask worker {flight.worker} cannot run {flight.job.scenario.file}. {said}"
+    raise PlayproofError(flight.job.mask.text(message))
+
+
+def _default_folder(job: Job) -> Path:
+    settings = job.scenario.settings
+    return Folder(Settings(**{name: settings[name] for name in ("home", "folder") if name in settings})).path

@@ -1,0 +1,75 @@
+"""The connection to a Dask scheduler. Every wait on it has a deadline."""
+
+import asyncio
+import operator
+from concurrent.futures import Future
+from contextlib import suppress
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any, Self
+from uuid import uuid4
+
+from playproof.evals.batch.cluster.parcel import edition
+from playproof.graphs.errors import PlayproofError
+
+_PLAY = "playproof.evals.batch.cluster.remote:play"
+_CLOSE_SECONDS = 5
+
+
+class Link:
+    def __init__(self, address: str) -> None:
+        if find_spec("distributed") is None:
+            raise PlayproofError(
+                '--dask needs the extra `dask`. In your clone of Playproof, run: pip install ".[dask]"'
+            )
+        import dask
+        from dask.utils import parse_timedelta
+        from distributed import Client
+
+        self.address, self._run = address, uuid4().hex
+        self.patience: float = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+        self._client: Any
+        try:
+            self._client = Client(address, timeout=self.patience, set_as_default=False)
+        except Exception as error:  # A bad address, a refusal, silence and TLS each have their own.
+            raise PlayproofError(
+                f"No Dask scheduler answers at {address}: {str(error) or type(error).__name__}. "
+                "Give the address that `dask scheduler` prints, as in tcp://HOST:8786."
+            ) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):  # The scheduler cancels the tasks of a client that is gone, however it went.
+            self._client.close(timeout=_CLOSE_SECONDS)
+
+    def threads(self) -> dict[str, int]:
+        """By worker. One that is paused or retiring has none to offer."""
+        try:  # Not `scheduler_info`, which has no deadline and hides a failure behind its last answer.
+            cluster = self._client.sync(self._client.scheduler.identity, callback_timeout=self.patience)
+        except Exception as error:
+            raise PlayproofError(
+                f"The Dask scheduler at {self.address} stopped answering. "
+                "Finished results are kept: when it is back, add --resume."
+            ) from error
+        workers = cluster["workers"].items()
+        return {name: each["nthreads"] if each["status"] == "running" else 0 for name, each in workers}
+
+    def start(self, worker: str, packed: bytes, timeout: float | None) -> Future[Any]:
+        """Play a job on that worker and no other. Cancelling the future stops it."""
+        from dask.task_spec import Task
+
+        key = f"playproof-{uuid4().hex}"
+        # By name, so that a worker without Playproof says so, and the scheduler needs none.
+        play = Task(None, resolve_name, _PLAY)
+        arguments = (edition(), self._run, key, packed, timeout)
+        task = self._client.submit(operator.call, play, *arguments, key=key, workers=[worker], retries=0)
+
+        async def answer() -> Any:
+            try:
+                return await task
+            finally:
+                task.release()
+
+        return asyncio.run_coroutine_threadsafe(answer(), self._client.loop.asyncio_loop)
