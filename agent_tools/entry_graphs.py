@@ -34,12 +34,18 @@ async def bug_hunter() -> Agent:
 
 
 async def verify() -> VerifyGraph:
-    return await asyncio.to_thread(lambda: _game().graph())
+    return await asyncio.to_thread(_verify)
 
 
+@cache
 def _agent(build: Callable[..., Agent], groups: tuple[Group, ...]) -> Agent:
     model, game = _model(), _game()
     return build(model, GameToolkit(game=game, groups=groups).get_tools(), game=game)
+
+
+@cache
+def _verify() -> VerifyGraph:
+    return _game().graph()
 
 
 def _model() -> BaseChatModel:

@@ -82,7 +82,8 @@ def served():
     config = json.loads((Path(__file__).parents[2] / "langgraph.json").read_text(encoding="utf-8"))
     yield {name: resolve_name(path) for name, path in config["graphs"].items()}
     entry_graphs._game().close()
-    entry_graphs._connect.cache_clear()
+    for kept in (entry_graphs._connect, entry_graphs._agent, entry_graphs._verify):
+        kept.cache_clear()
 
 
 async def test_the_served_graphs_share_one_game(served, monkeypatch):
