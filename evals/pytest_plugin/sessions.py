@@ -53,7 +53,8 @@ def turn(config: pytest.Config, scenario: Scenario) -> Iterator[None]:
 
 def _marked(test: pytest.Item) -> tuple[str | None, dict[str, Any]]:
     """A test's marker adds to those of its class and its module."""
-    target, settings = None, {}
+    target: str | None = None
+    settings: dict[str, Any] = {}
     for marker in reversed(list(test.iter_markers("playproof"))):
         own = dict(marker.kwargs)
         named = [*marker.args, *([own.pop("target")] if "target" in own else [])]

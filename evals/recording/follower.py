@@ -93,7 +93,7 @@ class Follower:
             self._stopped = True
         for name, wrapper in self._wrappers.items():
             if vars(self._game).get(name) is wrapper:  # Or another recorder has wrapped it since.
-                setattr(self._game, name, wrapper.__wrapped__)  # type: ignore[attr-defined]
+                setattr(self._game, name, wrapper.__wrapped__)
 
     def _follow(self) -> None:
         while not self._stopped:
