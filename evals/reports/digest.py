@@ -103,6 +103,7 @@ def tally(result: ScenarioResult) -> str:
 
 def percent(share: float) -> str:
     """One failure in a thousand is not rounded away."""
+    share = round(share, 9)  # An interval ends a rounding error short of 0 or 1.
     if 0 < share < 0.01 or 0.99 < share < 1:
         return f"{min(max(share, 0.001), 0.999):.1%}"
     return f"{share:.0%}"

@@ -75,6 +75,7 @@ def test_the_terminal_groups_trials_and_prints_the_rates():
     assert "Pass rate 75% 6 of 8; 95% interval 41% to 93%" in text
     assert re.findall(r"pass.4 \d+%", text) == ["pass@4 100%", "pass^4 50%"]
     assert text.endswith("6 of 8 runs passed.\n")
+    assert "95% interval 70% to 100%" in printed(trials("steady", "+" * 9))
     assert "False-claim rate 100%" in printed([task("liar", claimed=True)])
 
 

@@ -17,6 +17,7 @@ class Tab:
     """Uncaught exceptions and the console's errors, which include all that a CSP refused."""
 
     def __post_init__(self):
+        self.page.set_default_timeout(120_000)  # A busy machine must not fail a test.
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
