@@ -2,6 +2,7 @@
 
 import asyncio
 import operator
+import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from importlib.util import find_spec
@@ -24,16 +25,14 @@ class Link:
             )
         import dask
         from dask.utils import parse_timedelta
-        from distributed import Client
 
         self.address, self._run = address, uuid4().hex
         self.patience: float = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
-        self._client: Any
         try:
-            self._client = Client(address, timeout=self.patience, set_as_default=False)
+            self._client = _connect(address, self.patience)
         except Exception as error:  # A bad address, a refusal, silence and TLS each have their own.
             raise PlayproofError(
-                f"No Dask scheduler answers at {address}: {str(error) or type(error).__name__}. "
+                f"No Dask scheduler answers at {address}: {str(error) or 'it stayed silent'}. "
                 "Give the address that `dask scheduler` prints, as in tcp://HOST:8786."
             ) from error
 
@@ -73,3 +72,20 @@ class Link:
                 task.release()
 
         return asyncio.run_coroutine_threadsafe(answer(), self._client.loop.asyncio_loop)
+
+
+def _connect(address: str, seconds: float) -> Any:
+    """On a thread that can be left behind, because Dask's time-out does not cover its handshake."""
+    from distributed import Client
+
+    connected: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            client = Client(address, timeout=seconds, set_as_default=False)  # type: ignore[no-untyped-call]
+            connected.set_result(client)
+        except Exception as error:
+            connected.set_exception(error)
+
+    threading.Thread(target=connect, daemon=True).start()
+    return connected.result(seconds + 1)  # Dask's own error says more, so it gets to come first.
