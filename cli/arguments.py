@@ -24,12 +24,21 @@ def build_parser() -> ArgumentParser:
     run = command("run", "run YAML scenarios")
     run.add_argument("paths", nargs="+", metavar="PATH", type=_path, help="a scenario, or a folder of them")
     _add_target(run)
-    run.add_argument("--model", metavar="PROVIDER:NAME", type=_text, help="the chat model that plays tasks")
-    run.add_argument(
-        "--agent", metavar="MODULE:FACTORY", type=_text, help="your own agent for tasks, or reference or idle"
-    )
+    _add_agent(run)
     _add_output(run)
     _add_scale(run)
+
+    tasks = command("tasks", "grade an agent on the shipped tasks in the sandbox, and write their report")
+    tasks.add_argument(
+        "words",
+        nargs="*",
+        metavar="WORD",
+        type=_text,
+        help="only tasks with this in their name: easy, bug, 07",
+    )
+    _add_agent(tasks)
+    _add_output(tasks)
+    _add_scale(tasks)
 
     compare = command("compare", "show the regressions between two runs")
     compare.epilog = "Exit codes: 0 no regression, 1 some, 2 bad input."
@@ -70,6 +79,14 @@ def build_parser() -> ArgumentParser:
 
     command("dap", "be an editor's debug adapter for Unity, on standard input and output")
     return parser
+
+
+def _add_agent(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", metavar="PROVIDER:NAME", type=_text, help="the chat model that plays tasks")
+    add(
+        "--agent", metavar="MODULE:FACTORY", type=_text, help="your own agent for tasks, or reference or idle"
+    )
 
 
 def _add_scale(parser: ArgumentParser) -> None:

@@ -3,3 +3,4 @@
 from pathlib import Path
 
 DEMO = Path(__file__).parent / "demo"
+TASKS = Path(__file__).parent / "tasks"
