@@ -24,6 +24,7 @@ class Link:
                 '--dask needs the extra `dask`. In your clone of Playproof, run: pip install ".[dask]"'
             )
         import dask
+        import distributed  # noqa: F401  # It brings the default of the setting below.
         from dask.utils import parse_timedelta
 
         self.address, self._run = address, uuid4().hex
