@@ -1,7 +1,7 @@
 """Set up Playproof in .venv and run it. Needs nothing but Python.
 
 demo [ARGS]    run the shipped suite on the sandbox game
-test [ARGS]    run the linters, the type checker and pytest with ARGS
+test [ARGS]    run the linters, the type checker and pytest with ARGS (-n0 for one process)
 bench [NAME]   run the benchmarks in tests/benchmarks, or those named
 """
 
@@ -20,6 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 VENV = ROOT / ".venv"
 UV = "uv>=0.9,<1"
+TEST_PROCESSES = min(
+    (os.cpu_count() or 1) + 1, 8
+)  # One more than the cores, since many tests wait for a game.
 
 # Debian package: the program or the path pattern that shows it is installed, and the tests that need it.
 SYSTEM_PACKAGES = {
@@ -66,7 +69,7 @@ def test(pytest_arguments: list[str]) -> int:
         ),
         ["mypy", "--cache-dir", ".mypy_cache/linux", "--platform", "linux", "scripts", "examples"],
         ["lint-imports"],
-        ["pytest", *pytest_arguments],
+        ["pytest", f"--numprocesses={TEST_PROCESSES}", "--dist=loadfile", *pytest_arguments],
     ]
     failed = [check for check in checks if run(program(check[0]), *check[1:])]
     for package in missing:
@@ -155,7 +158,9 @@ def program(name: str, venv: Path = VENV) -> Path:
 def run(*command: str | Path) -> int:
     say(" ".join([Path(command[0]).stem, *map(str, command[1:])]))
     path = os.pathsep.join([str(program("python").parent), *os.get_exec_path()])
-    return subprocess.run(command, cwd=ROOT, env={**os.environ, "PATH": path}).returncode
+    # Many container images turn bytecode off, and then every process that a test starts compiles LangChain.
+    environment = {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.run(command, cwd=ROOT, env=environment).returncode
 
 
 def require(*command: str | Path, advice: str = "") -> None:
