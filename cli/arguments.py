@@ -53,6 +53,11 @@ def build_parser() -> ArgumentParser:
     )
     _add_target(call)
 
+    panel = command("panel", "show the running session in a browser, or start one that agents can join")
+    _add_target(panel)
+    panel.add_argument("--port", metavar="N", type=int, default=0, help="serve on this port (any free one)")
+    panel.add_argument("--no-browser", action="store_true", help="only print the link")
+
     for name, purpose in [
         ("install-unity", "add Playproof's package to a Unity project, or upgrade it there"),
         ("uninstall-unity", "take the package out again, and leave the project as it was"),

@@ -30,6 +30,7 @@ _BUILT_IN = {
     "launch": "playproof.agent_tools.adapters.launching:launch",
     "unity": "playproof.agent_tools.adapters.unity:UnityAdapter",
     "unity-cli": "playproof.agent_tools.adapters.unity_cli:UnityCliAdapter",
+    "session": "playproof.agent_tools.serve.remote:no_adapter",
 }
 
 

@@ -1,0 +1,115 @@
+"""The routes under /api."""
+
+import json
+import logging
+import math
+import time
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+from anyio import CapacityLimiter, to_thread
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from playproof.agent_tools.core.actors import acting_as
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.serve.calls import PROTOCOL, Call, method
+from playproof.agent_tools.serve.codec import encode
+from playproof.agent_tools.serve.feed import Feed
+from playproof.agent_tools.serve.guard import refusal
+from playproof.agent_tools.serve.viewpoints import at_scale
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.schema import explain
+
+_WAITS = ("events", "debugger.wait_hit")
+_SLICE = 0.25
+"""Those calls wait in slices, so that a caller who has gone keeps no thread and takes no later hit."""
+
+_log = logging.getLogger(__name__)
+
+
+class Api:
+    def __init__(self, game: Game, feed: Feed, shut_down: Callable[[], None]) -> None:
+        self._game, self._feed, self._shut_down = game, feed, shut_down
+        self._at_scale = lru_cache(16)(partial(at_scale, game))
+        # A thread for each call under way: with any limit, enough long calls would block the short ones.
+        self._threads = CapacityLimiter(math.inf)
+        self.routes = [
+            Route("/api/session", self._session),
+            Route("/api/call", self._call, methods=["POST"]),
+            Route("/api/events", self._events),
+            Route("/api/shutdown", self._shutdown, methods=["POST"]),
+        ]
+
+    async def _session(self, request: Request) -> Response:
+        game = self._game
+        return _answer(
+            {"protocol": PROTOCOL, "target": game.target, "secrets": game.secrets, "folder": game.folder}
+        )
+
+    async def _call(self, request: Request) -> Response:
+        try:
+            call = _read_call(await request.body())
+            arguments = method(call.method).check(call)
+        except (PlayproofError, ClientDisconnect) as error:
+            return refusal(400, str(error))
+        try:
+            return _answer(await self._run(request, call, arguments), strict=not call.nan)
+        except PlayproofError as error:
+            return refusal(200, str(error))
+        except Exception as error:  # Anyone's adapter may raise anything, and the caller must hear of it.
+            problem = self._game._link.secrets.mask(f"{call.method} failed: {type(error).__name__}: {error}")
+            _log.error(problem)
+            return refusal(500, problem)
+
+    async def _run(self, request: Request, call: Call, arguments: dict[str, Any]) -> Any:
+        def run() -> Any:
+            with acting_as(call.by):
+                return method(call.method).run(self._at_scale(call.scale), arguments)
+
+        if call.method not in _WAITS:
+            return await self._on_thread(run)
+        deadline = time.monotonic() + arguments["timeout"]
+        while True:
+            left = max(0, deadline - time.monotonic())
+            arguments["timeout"] = min(left, _SLICE)
+            result = await self._on_thread(run)
+            if result or left <= _SLICE or self._feed.ended or await request.is_disconnected():
+                return result
+
+    async def _events(self, request: Request) -> Response:
+        after = request.headers.get("last-event-id") or request.query_params.get("after", "0")
+        if not (after.isdecimal() and len(after) < 20):
+            return refusal(400, "`after` is the number of the last event that was read, or 0.")
+        return StreamingResponse(self._feed.stream(int(after)), media_type="text/event-stream")
+
+    async def _shutdown(self, request: Request) -> Response:
+        try:
+            await self._on_thread(self._shut_down)
+        except PlayproofError as error:
+            return refusal(200, str(error))
+        return _answer(None)
+
+    async def _on_thread(self, function: Callable[[], Any]) -> Any:
+        return await to_thread.run_sync(function, abandon_on_cancel=True, limiter=self._threads)
+
+
+def _read_call(body: bytes) -> Call:
+    try:
+        data = json.loads(body)
+        if isinstance(data, dict) and data.get("protocol", PROTOCOL) != PROTOCOL:
+            raise PlayproofError(
+                f"This session speaks protocol {PROTOCOL}. Use the same version of Playproof in both processes."
+            )
+        return Call.model_validate(data)
+    except ValidationError as error:
+        raise PlayproofError(f"The call is not valid: {explain(error)}") from None
+    except (ValueError, RecursionError) as error:
+        raise PlayproofError(f"The call is not valid JSON: {error}") from None
+
+
+def _answer(result: Any, *, strict: bool = True) -> Response:
+    return Response(encode({"result": result}, strict=strict), media_type="application/json")

@@ -1,0 +1,114 @@
+"""The call protocol: what a guest may ask of a game. Nothing that is not listed here can be reached."""
+
+from base64 import b64decode
+from collections.abc import Callable
+from functools import cache, cached_property
+from inspect import signature
+from operator import attrgetter
+from typing import Annotated, Any, Literal, get_type_hints
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from playproof.agent_tools.core.debugging import Debugger
+from playproof.agent_tools.game import Game
+from playproof.agent_tools.serve.codec import decoder
+from playproof.graphs.errors import PlayproofError, suggest
+from playproof.graphs.schema import explain
+
+PROTOCOL = 1
+"""Goes up when an older guest would misread a newer owner, or the reverse."""
+
+GAME_CALLS = (
+    "capabilities", "status", "probe", "controls", "logs", "commands", "describe", "events",
+    "verify", "cancel", "pause_agents",
+    "see", "see_over_time", "peek", "locate_text", "locate_image", "show_cursor",
+    "start_preview", "stop_preview", "preview_status",
+    "freeze", "step_frames", "step_until", "set_time_scale", "traps", "repair", "undo_repairs",
+)  # fmt: skip
+DEBUGGER_CALLS = (
+    "attached", "stop", "caveats", "attach", "detach", "diagnose", "source", "files",
+    "set_breakpoint", "remove_breakpoint", "breakpoints", "break_on_exceptions",
+    "resume", "wait_hit", "hits", "snapshot", "step", "pause",
+    "threads", "stack", "scopes", "variables", "evaluate",
+)  # fmt: skip
+METHODS = (*GAME_CALLS, *(f"debugger.{name}" for name in DEBUGGER_CALLS))
+
+_Bytes = Annotated[dict[Literal["base64"], str], Field(min_length=1)]
+_SENT_AS = {
+    # The game checks these itself, so that a bad step gets its verdict.
+    ("verify", "step"): Any,
+    ("step_until", "expect"): Any,
+    # Bare base64 could be taken for a path.
+    ("locate_image", "template"): str | Annotated[_Bytes, AfterValidator(lambda it: b64decode(it["base64"]))],
+}
+
+
+class Call(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    method: str
+    args: list[Any] = []
+    kwargs: dict[str, Any] = {}
+    by: Literal["agent", "person"] = "agent"
+    scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1
+    """Frame pixels for each of the caller's pixels. Each caller keeps its own."""
+    protocol: int = PROTOCOL
+    nan: bool = False
+    """The caller can read NaN and Infinity."""
+
+
+class Method:
+    """A method or a property, as both ends see it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        owner, _, member = name.rpartition(".")
+        found = getattr(Debugger if owner else Game, member)
+        self.is_property = isinstance(found, property)
+        self.function: Callable[..., Any] = found.fget if self.is_property else found
+        self._signature = signature(self.function)
+
+    def by_name(self, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """Raises `TypeError` as the method itself would."""
+        bound = self._signature.bind(None, *args, **kwargs)
+        bound.apply_defaults()
+        return {name: value for name, value in bound.arguments.items() if name != "self"}
+
+    def check(self, call: Call) -> dict[str, Any]:
+        try:
+            arguments = self.by_name(call.args, call.kwargs)
+        except TypeError as error:
+            raise PlayproofError(f"The arguments do not fit {self.name}: {error}.") from None
+        for name, value in arguments.items():
+            try:
+                arguments[name] = self._decoders[name](value)
+            except ValidationError as error:
+                raise PlayproofError(
+                    f"`{name}` of {self.name} is not valid: {explain(error, skip=1)}"
+                ) from None
+        return arguments
+
+    def run(self, game: Game, arguments: dict[str, Any]) -> Any:
+        found = attrgetter(self.name)(game)
+        return found if self.is_property else found(**arguments)
+
+    def rebuild(self, result: Any) -> Any:
+        try:
+            return self._decoders["return"](result)
+        except ValidationError as error:
+            raise PlayproofError(
+                f"The session's answer to {self.name} cannot be read: {explain(error, skip=1)}. "
+                "Use the same version of Playproof in both processes."
+            ) from None
+
+    @cached_property
+    def _decoders(self) -> dict[str, Callable[[Any], Any]]:
+        hints = get_type_hints(self.function)
+        return {name: decoder(_SENT_AS.get((self.name, name), hint)) for name, hint in hints.items()}
+
+
+@cache
+def method(name: str) -> Method:
+    if name not in METHODS:
+        raise PlayproofError(f"A session has no method {name[:100]!r}. {suggest(name[:100], METHODS)}")
+    return Method(name)
