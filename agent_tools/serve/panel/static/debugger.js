@@ -1,0 +1,91 @@
+// The debugger's state and its buttons. The session is asked afresh whenever anyone changes something.
+
+import { call, post } from "./api.js";
+import { attempt, button, byId, element, place, rove, say } from "./dom.js";
+import { oneAtATime } from "./pacing.js";
+import * as source from "./source.js";
+import * as variables from "./variables.js";
+
+const ACTIONS = {
+  continue: () => call("debugger.resume"),
+  break: () => call("debugger.pause"),
+  over: () => call("debugger.step", { kind: "over" }),
+  in: () => call("debugger.step", { kind: "in" }),
+  out: () => call("debugger.step", { kind: "out" }),
+};
+const KEYS = { F8: "continue", F10: "over", F11: "in", "Shift+F11": "out" };
+
+let shownStop;
+let shownBreakpoints;
+
+export const refresh = oneAtATime(async () => {
+  const state = await post("/api/panel/debugger").catch(() => null);
+  if (!state) return;
+  const { attached, stop, breakpoints } = state;
+  const running = attached ? "running" : "not attached";
+  say(byId("stop"), stop ? `stopped${stop.file ? ` at ${place(stop)}` : ""}` : running, stop ? "held" : "soft");
+  // Not `disabled`, which would drop the keyboard's focus at every step.
+  for (const id in ACTIONS) byId(id).ariaDisabled = (id === "break") === Boolean(stop);
+  if (shownStop !== (shownStop = JSON.stringify(stop))) showStop(stop);
+  if (shownBreakpoints !== (shownBreakpoints = JSON.stringify(breakpoints))) showBreakpoints(breakpoints, stop);
+});
+
+export function hear({ kind, data }) {
+  if (kind === "debugger" && data.event !== "output") refresh();
+}
+
+function showStop(stop) {
+  const frames = stop?.snapshot.stack ?? [];
+  say(byId("stop-note"), [stop?.snapshot.exception, stop?.note, stop?.snapshot.missing].filter(Boolean).join(" "));
+  const rows = frames.map((frame) => {
+    const parts = [element("span", "gap clipped", frame.name), element("small", "", place(frame))];
+    const row = button(frame.file ? "" : "soft", () => select(frame, row), ...parts);
+    return Object.assign(row, { tabIndex: -1, title: frame.name });
+  });
+  byId("stack").replaceChildren(...rows);
+  // A pause often lands in a library. The stop names the nearest frame of the game's own.
+  const own = Math.max(0, frames.findIndex(({ file, line }) => file === stop.file && line === stop.line));
+  select(frames[own], rows[own]);
+}
+
+function select(frame, row) {
+  for (const each of byId("stack").children) {
+    each.ariaCurrent = each === row;
+    each.tabIndex = each === row ? 0 : -1;
+  }
+  source.showStop(frame);
+  variables.show(frame);
+}
+
+function showBreakpoints(breakpoints, stop) {
+  byId("breakpoints").replaceChildren(...breakpoints.map(breakpointRow));
+  source.showBreakpoints(breakpoints, { mayOpen: !stop });
+}
+
+function breakpointRow(breakpoint) {
+  const { id, file, line, bound, reason, condition, log, hits, stale } = breakpoint;
+  const facts = [
+    condition && `if ${condition}`,
+    log && `logs ${log}`,
+    !bound && (reason || "not bound"),
+    stale && "its file has changed",
+    hits && `${hits} ${hits === 1 ? "hit" : "hits"}`,
+  ].filter(Boolean).join(" · ");
+  const parts = [element("i", bound ? "dot" : "dot unbound"), place(breakpoint), element("small", "gap clipped", facts)];
+  const go = button("gap", () => source.open(file, line), ...parts);
+  const remove = button("soft", () => call("debugger.remove_breakpoint", { id }), "×");
+  go.title = facts;
+  remove.ariaLabel = `Remove the breakpoint at ${place(breakpoint)}`;
+  return element("li", "", go, remove);
+}
+
+for (const [id, action] of Object.entries(ACTIONS)) {
+  byId(id).onclick = attempt(() => byId(id).ariaDisabled === "false" && action());
+}
+addEventListener("keydown", (event) => {
+  const id = KEYS[(event.shiftKey ? "Shift+" : "") + event.key];
+  if (!id || byId(id).ariaDisabled !== "false") return;
+  event.preventDefault();
+  byId(id).click();
+});
+rove(byId("stack"));

@@ -1,0 +1,121 @@
+// One source file, with its breakpoints and the line where the game stands.
+
+import { call } from "./api.js";
+import { attempt, button, byId, clip, element, rove } from "./dom.js";
+import { highlight } from "./highlight.js";
+import { oneAtATime } from "./pacing.js";
+
+const MOST_LINES = 1000;
+const LONGEST_LINE = 400;
+
+const view = byId("source");
+const rows = new Map();
+let file = null;
+let breakpoints = [];
+let stop = null;
+let latest = 0;
+
+// The game, the agent and the person may each know a file by a different path. The session says which it is.
+const paths = new Map();
+const isOpen = (name) => Boolean(file) && paths.get(name) === file.path;
+const breakpointsAt = (line) =>
+  breakpoints.filter((each) => isOpen(each.file) && (each.bound_line ?? each.line) === line);
+
+/** Reads the file afresh, since it may have been edited. */
+export async function open(name, line = 1) {
+  const mine = ++latest;
+  const read = await call("debugger.source", { file: name });
+  paths.set(name, read.path).set(read.path, read.path);
+  if (mine !== latest) return;
+  const same = read.path === file?.path && read.lines.join("\n") === file.lines.join("\n");
+  file = read;
+  byId("file").value = file.path;
+  if (!same || !rows.has(line)) draw(line);
+  mark();
+  reveal(line);
+}
+
+export function showStop(frame) {
+  stop = frame;
+  mark();
+  if (frame) follow(frame.file, frame.line);
+}
+
+export async function showBreakpoints(all, { mayOpen }) {
+  breakpoints = all;
+  mark();
+  for (const name of new Set(all.map((each) => each.file))) {
+    if (!paths.has(name)) paths.set(name, (await call("debugger.source", { file: name }).catch(() => ({}))).path);
+  }
+  mark();
+  if (mayOpen && !file && !stop && all.length) follow(all.at(-1).file, all.at(-1).line);
+}
+
+async function follow(name, line) {
+  const mine = latest + 1;
+  try {
+    if (name) await open(name, line);
+    else latest = mine;
+  } catch (error) {
+    if (mine !== latest) return;
+    file = null;
+    rows.clear();
+    byId("file").value = "";
+    view.replaceChildren(element("p", "notice soft", error.message));
+  }
+}
+
+function draw(around) {
+  const first = Math.max(1, Math.min(around - MOST_LINES / 2, file.lines.length - MOST_LINES + 1));
+  const last = Math.min(file.lines.length, first + MOST_LINES - 1);
+  rows.clear();
+  for (let line = first; line <= last; line++) {
+    const gutter = button("gutter", () => toggle(line), String(line));
+    gutter.ariaLabel = `Breakpoint at line ${line}`;
+    gutter.tabIndex = -1;
+    const code = element("code", "", ...highlight(clip(file.lines[line - 1], LONGEST_LINE)));
+    rows.set(line, element("div", "line", gutter, code));
+  }
+  const more = (text, line) => Object.assign(button("more", () => open(file.path, line), text), { tabIndex: -1 });
+  const before = first > 1 && more("Earlier lines", first - 1);
+  const after = last < file.lines.length && more("Later lines", last + 1);
+  view.replaceChildren(element("div", "lines", before, ...rows.values(), after));
+}
+
+function mark() {
+  for (const [line, row] of rows) {
+    const here = breakpointsAt(line);
+    row.firstChild.ariaPressed = here.length > 0;
+    row.classList.toggle("unbound", !here.some((each) => each.bound));
+    row.classList.toggle("current", stop?.line === line && isOpen(stop.file));
+  }
+}
+
+function reveal(line) {
+  const row = rows.get(line) ?? rows.values().next().value;
+  if (!row) return;
+  for (const other of view.querySelectorAll("[tabindex='0']")) other.tabIndex = -1;
+  row.firstChild.tabIndex = 0;
+  const down = row.offsetTop - view.scrollTop;
+  if (down < 0 || down > view.clientHeight - 60) view.scrollTop = row.offsetTop - view.clientHeight / 2;
+}
+
+async function toggle(line) {
+  const here = breakpointsAt(line);
+  if (!here.length) await call("debugger.set_breakpoint", { file: file.path, line });
+  for (const { id } of here) await call("debugger.remove_breakpoint", { id });
+}
+
+const suggest = oneAtATime(async () => {
+  const names = await call("debugger.files", { query: byId("file").value }).catch(() => []);
+  byId("files").replaceChildren(...names.slice(0, 50).map((name) => new Option(name)));
+});
+
+rove(view);
+byId("file").oninput = suggest;
+byId("file").onfocus = ({ target }) => target.select();
+byId("open").onsubmit = attempt(async () => {
+  const [, name, line] = byId("file").value.trim().match(/^(.*?)(?::(\d+))?$/);
+  const found = await call("debugger.files", { query: name });
+  await open(found.length === 1 ? found[0] : name, Number(line ?? 1));
+});

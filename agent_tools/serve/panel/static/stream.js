@@ -1,0 +1,40 @@
+// The session's events, each once and in order. EventSource cannot send a token, so this uses fetch.
+
+import { headers } from "./api.js";
+import { sleep } from "./pacing.js";
+
+const LONGEST_RETRY = 3000;
+
+/** `onState` hears "live" and "reconnecting", and last of all "refused" or "ended". */
+export async function follow(onEvent, onState) {
+  let last = 0;
+  for (let retry = 100; ; retry = Math.min(retry * 2, LONGEST_RETRY)) {
+    const response = await fetch(`/api/events?after=${last}`, { headers }).catch(() => null);
+    if ([401, 403].includes(response?.status)) return onState("refused");
+    if (response?.ok) {
+      retry = 100;
+      onState("live");
+      for await (const event of eventsIn(response.body)) {
+        if (event.number <= last) continue;
+        if (event.number > last + 1) onEvent({ kind: "gap", time: event.time, data: event.number - last - 1 });
+        last = event.number;
+        onEvent(event);
+        if (event.kind === "closed") return onState("ended");
+      }
+    }
+    onState("reconnecting");
+    await sleep(retry);
+  }
+}
+
+async function* eventsIn(body) {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (;;) {
+    const { value, done } = await reader.read().catch(() => ({ done: true }));
+    if (done) return;
+    const lines = (rest + value).split("\n");
+    rest = lines.pop();
+    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
+  }
+}

@@ -1,0 +1,106 @@
+// Steps, their verdicts, and what happened between them. Newest first.
+
+import { byId, clip, element, place } from "./dom.js";
+
+const KEPT = 300;
+const LONGEST_TEXT = 600;
+const TONES = {
+  verified: "good",
+  observed: "warn",
+  "sent-unverified": "warn",
+  "stopped-at-breakpoint": "held",
+  skipped: "soft",
+};
+
+const list = byId("timeline");
+const clock = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+const breakpoints = new Set();
+const tally = { verified: 0, steps: 0 };
+
+export function hear({ kind, time, data }) {
+  if (kind === "step") begin(time, data);
+  else if (kind === "verdict") conclude(time, data);
+  else if (kind === "progress") showProgress(data);
+  else if (kind === "pause") note(time, data.paused ? "The agent was paused" : "The agent was resumed");
+  else if (kind === "debugger") note(time, debuggerNews(data));
+  else if (kind === "gap") note(time, `${data} earlier events are no longer kept`);
+}
+
+function begin(time, { id, step }) {
+  const row = element("li", "running", heading(time, "running", "soft", step), element("p"));
+  row.dataset.id = id;
+  add(row, running(id));
+}
+
+function showProgress({ id, fraction, message }) {
+  const percent = fraction === null ? "" : `${Math.round(fraction * 100)}% `;
+  running(id)?.querySelector("p").replaceChildren(percent + message);
+}
+
+function conclude(time, verdict) {
+  const tone = TONES[verdict.status] ?? "bad";
+  const summary = element("summary", "", heading(time, verdict.status, tone, verdict.step));
+  summary.append(element("p", "", clip(verdict.message, LONGEST_TEXT)));
+  const errors = verdict.errors.slice(0, 5).map((error) => element("pre", "bad", clip(error.message, LONGEST_TEXT)));
+  const details = element("details", "", summary, values(verdict), ...errors, element("p", "", verdict.advice));
+  add(element("li", "verdict", details), running(verdict.id));
+  tally.steps += 1;
+  tally.verified += verdict.status === "verified";
+  byId("tally").textContent = `${tally.verified} of ${tally.steps} verified`;
+}
+
+function values(verdict) {
+  const columns = ["before", "control", "after"];
+  const names = new Set(columns.flatMap((column) => Object.keys(verdict[column])));
+  if (!names.size) return null;
+  const cell = (value) => element("td", "", value === undefined ? "" : clip(JSON.stringify(value), 80));
+  const row = (name) => element("tr", "", element("th", "", name), ...columns.map((at) => cell(verdict[at][name])));
+  const head = element("tr", "", ...["", ...columns].map((column) => element("th", "", column)));
+  return element("table", "", head, ...[...names].map(row));
+}
+
+function debuggerNews({ event, data, by }) {
+  const who = by === "person" ? "You" : "The agent";
+  if (event === "held") return `Stopped${data.file ? ` at ${place(data)}` : ""} (${data.reason})`;
+  if (event === "released") return `${who} let the game go on`;
+  if (event === "removed") return breakpoints.delete(data.id) && `${who} removed the breakpoint at ${place(data)}`;
+  if (event === "breakpoint" && !breakpoints.has(data.id)) {
+    breakpoints.add(data.id);
+    return `${who} set a breakpoint at ${place(data)}`;
+  }
+  if (event !== "detached") return "";
+  breakpoints.clear();
+  return `The debugger is gone: ${data}`;
+}
+
+function note(time, text) {
+  if (text) add(element("li", "note", element("div", "row", element("span", "gap", text), stamp(time))));
+}
+
+function heading(time, status, tone, step) {
+  const badge = element("span", `badge ${tone}`, status);
+  return element("div", "row", badge, element("b", "gap", clip(words(step), 200)), stamp(time));
+}
+
+/** A step much as a scenario has it, with its action first. */
+function words(value, nested = false) {
+  if (Array.isArray(value)) return `[${value.map((each) => words(each, true)).join(", ")}]`;
+  if (value === null || typeof value !== "object") return String(value);
+  const entries = Object.entries(value);
+  if (!nested) {
+    const action = ([key, each]) => key !== "expect" && key !== "if" && key !== "decoy" && typeof each === "object";
+    const shown = [...entries.filter(action), ...entries.filter(([key]) => key === "expect")];
+    const bare = (key, each) => (key !== "expect" && each?.text && Object.keys(each).length === 1 ? each.text : each);
+    return (shown.length ? shown : entries).map(([key, each]) => `${key} ${words(bare(key, each), true)}`).join(", ");
+  }
+  return `{${entries.map(([key, each]) => `${key}: ${words(each, true)}`).join(", ")}}`;
+}
+
+const stamp = (time) => element("time", "", clock.format(time * 1000));
+const running = (id) => [...list.querySelectorAll(".running")].find((row) => row.dataset.id === id);
+
+function add(row, replaced) {
+  replaced?.remove();
+  list.prepend(row);
+  while (list.childElementCount > KEPT) list.lastElementChild.remove();
+}
