@@ -2,26 +2,26 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from contextvars import Context
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from itertools import count
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from langgraph.types import Checkpointer
 from PIL.Image import Image
 
 from playproof.agent_tools.adapters import Adapter, GameCommand, Trap
 from playproof.agent_tools.adapters.registry import check_adapter
+from playproof.agent_tools.core.actions import Actions
 from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.core.film import film
 from playproof.agent_tools.core.folder import Folder
 from playproof.agent_tools.core.journal import DiskJournal, MemoryJournal
-from playproof.agent_tools.core.link import CLOSED, Link
+from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.peeks import Peek, Peeks
 from playproof.agent_tools.core.preview import Preview, PreviewStatus
 from playproof.agent_tools.core.settings import Settings
 from playproof.agent_tools.core.shots import Shot, draw_marks, scale_control, shrink
@@ -37,8 +37,6 @@ from playproof.graphs.sightings import Located
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.graph import VerifyContext, VerifyGraph, build_verify_graph
-
-_T = TypeVar("_T")
 
 _LONGEST_WIND_DOWN = 10
 
@@ -79,7 +77,8 @@ class Game:
         self.debugger.on_release = self._carry_on
         self._graph = self.graph()
         self._preview = Preview(self._driver.eyes, folder.path / "preview")
-        self._actor = ThreadPoolExecutor(1, "playproof")
+        self._peeks = Peeks(self._link, self._driver)
+        self._actions = Actions(self._link, self._driver)
         self._shot_numbers = count(1)
 
     @property
@@ -92,14 +91,19 @@ class Game:
         The same step under the same `id` never acts twice, even in another process: it carries on from
         where it stopped, or repeats its verdict.
         """
-        return self._in_order(self._verify, step, id).result()
+        return self._actions.submit(self._verify, step, id).result()
 
     async def averify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
-        return await asyncio.wrap_future(self._in_order(self._verify, step, id))
+        return await asyncio.wrap_future(self._actions.submit(self._verify, step, id))
 
     def cancel(self) -> None:
         """Keep the step under way from acting, or cut its input short. It then comes to a verdict."""
         self._driver.running.cancel()
+        self._driver.gate.turn_away()
+
+    def pause_agents(self, paused: bool = True) -> None:
+        """Make agents' actions wait before they start, up to `pause_timeout`. A step under way runs on."""
+        self._driver.gate.pause(bool(paused))
 
     def graph(self, checkpointer: Checkpointer = None) -> VerifyGraph:
         """The loop, from `{"step": …}` to `{"verdict": …}`, to invoke or to add to a graph as a node."""
@@ -107,9 +111,9 @@ class Game:
 
     def status(self) -> GameStatus:
         """Never raises, and answers within two seconds."""
-        driver = self._driver
+        driver, progress = self._driver, self._driver.progress
         status = report_status(self._link, self.target, frozen=driver.clock.frozen, busy=driver.turns.busy)
-        return replace(status, progress=progress.latest) if (progress := driver.progress) else status
+        return replace(status, paused=driver.gate.paused, progress=progress.latest if progress else None)
 
     def probe(self, values: Sequence[str] = ()) -> Probe:
         seen = self._link.observe(Request(values=tuple(values)))
@@ -158,8 +162,7 @@ class Game:
 
     def see(self, *, max_size: int = 1280, marks: bool = False, view: View = "game") -> Shot:
         """Save the current frame, at most `max_size` pixels long. Coordinates then refer to this image."""
-        if max_size < 1:
-            raise PlayproofError("`max_size` is a number of pixels, so it must be at least 1.")
+        _require_pixels(max_size)
         seen = self._driver.eyes.capture(view)
         full = self._driver.eyes.showable(seen)
         image = shrink(full, max_size)
@@ -171,11 +174,18 @@ class Game:
             self._driver.scale = scale
         return shot
 
+    def peek(self, max_size: int = 1280) -> Peek:
+        """The game for an onlooker, within about a second. It leaves no trace, and waits for no step."""
+        _require_pixels(max_size)
+        return self._peeks.take(max_size)
+
     def see_over_time(
         self, frames: int = 6, interval: float = 0.25, *, max_size: int = 1280, view: View = "game"
     ) -> Shot:
         """Save a labelled contact sheet of the running game. Coordinates never refer to it."""
-        labelled, last = self._in_order(film, self._driver, frames, interval, max_size, view).result()
+        labelled, last = self._actions.pass_time(
+            "see_over_time", film, self._driver, frames, interval, max_size, view
+        )
         assert last.image is not None
         return self._show(contact_sheet(labelled, max_size), last, last.image.size, [])
 
@@ -194,7 +204,7 @@ class Game:
 
     def show_cursor(self, shown: bool = True) -> None:
         """Draw the injected pointer, with a ripple for each click, into captures."""
-        self._link.call(self._link.adapter.show_cursor, shown)
+        self._actions.run(self._link.call, self._link.adapter.show_cursor, shown)
 
     def start_preview(self, interval: float = 1, keep: int = 20) -> PreviewStatus:
         self._preview.start(interval, keep)
@@ -209,27 +219,37 @@ class Game:
 
     def freeze(self, frozen: bool = True) -> None:
         """A frozen game stands still except during steps."""
-        self._in_order(self._driver.clock.freeze, frozen).result()
+        self._actions.set_clock("freeze", self._driver.clock.freeze, frozen=frozen)
 
     def step_frames(self, count: int = 1) -> None:
         """Freeze the game, and run it for some frames."""
-        self._in_order(self._driver.clock.step_frames, count).result()
+        self._actions.pass_time("step_frames", self._driver.clock.step_frames, count)
 
     def step_until(self, expect: Expectation | Mapping[str, Any], most_frames: int = 180) -> Stepped:
         """Freeze the game, and run it frame by frame until an expectation is true, as it may be now."""
-        return self._in_order(step_until, self._driver, expect, most_frames).result()
+        return self._actions.pass_time("step_until", step_until, self._driver, expect, most_frames)
 
     def set_time_scale(self, scale: float) -> None:
-        self._in_order(self._driver.clock.set_scale, scale).result()
+        self._actions.set_clock("set_time_scale", self._driver.clock.set_scale, scale=scale)
+
+    def save(self) -> str:
+        """A token for the game's present state, if its adapter can restore. `discard` it afterwards."""
+        return self._actions.run(self._restorable().save)
+
+    def restore(self, token: str) -> None:
+        self._actions.run(self._restorable().rewind, token)
+
+    def discard(self, token: str) -> None:
+        self._actions.run(self._restorable().discard, token)
 
     def traps(self) -> list[Trap]:
         return self._traps(self._link.adapter.traps)
 
     def repair(self) -> list[Trap]:
-        return self._in_order(self._traps, self._link.adapter.repair).result()
+        return self._actions.run(self._traps, self._link.adapter.repair)
 
     def undo_repairs(self) -> list[Trap]:
-        return self._in_order(self._traps, self._link.adapter.undo_repairs).result()
+        return self._actions.run(self._traps, self._link.adapter.undo_repairs)
 
     def events(self, after: int = 0, timeout: float = 0) -> list[Event]:
         """The events with a higher number, waiting up to `timeout` seconds for one."""
@@ -250,7 +270,7 @@ class Game:
             cleanup.callback(self._driver.turns.wait_until_free, _LONGEST_WIND_DOWN)
             cleanup.callback(self.debugger.detach)
             cleanup.callback(self._preview.stop)
-            cleanup.callback(self._actor.shutdown, wait=False, cancel_futures=True)
+            cleanup.callback(self._actions.close)
 
     def __enter__(self) -> Self:
         return self
@@ -279,18 +299,21 @@ class Game:
 
     def _carry_on(self) -> None:
         with suppress(PlayproofError):  # Closing does it too.
-            self._in_order(self._driver.carry_on)
+            self._actions.submit(self._driver.carry_on)
 
-    def _in_order(self, function: Callable[..., _T], *args: Any) -> Future[_T]:
-        try:
-            # An empty context keeps a step that a tool runs out of its agent's checkpoints and streams.
-            return self._actor.submit(Context().run, function, *args)
-        except RuntimeError:
-            raise PlayproofError(CLOSED) from None
+    def _restorable(self) -> Driver:
+        if not self.capabilities.restore:
+            raise PlayproofError("This game's adapter cannot save and restore.")
+        return self._driver
 
     def _verify(self, step: Any, step_id: str | None) -> Verdict:
         context = VerifyContext(playproof_step_id=step_id) if step_id else VerifyContext()
         return Verdict.model_validate(self._graph.invoke({"step": step}, context=context)["verdict"])
+
+
+def _require_pixels(max_size: int) -> None:
+    if max_size < 1:
+        raise PlayproofError("`max_size` is a number of pixels, so it must be at least 1.")
 
 
 def _as_shown(found: Located, scale: float) -> Located:

@@ -2,26 +2,37 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, is_dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
+from playproof.agent_tools.core.actors import current_actor
+from playproof.agent_tools.core.debug_events import DebugEvents, Move
 from playproof.agent_tools.core.events import Events
+from playproof.agent_tools.core.gate import Gate
 from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.core.project import Project, Source
 from playproof.agent_tools.core.settings import Settings
 from playproof.agent_tools.debugger.diagnosis import Finding, diagnose
 from playproof.agent_tools.debugger.endpoint import Endpoint
 from playproof.agent_tools.debugger.finding import find_endpoint
+from playproof.agent_tools.debugger.hits import Hits
 from playproof.agent_tools.debugger.records import Breakpoint, Frame, Hit, Scope, Snapshot, Thread, Variable
 from playproof.agent_tools.debugger.session import DebugSession
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.verify.stop import place_of
 
+_POLL = 0.05
+
 
 class Debugger:
-    def __init__(self, link: Link, events: Events, settings: Settings) -> None:
-        self._link, self._events, self._settings, self._mask = link, events, settings, link.secrets.mask
+    def __init__(self, link: Link, events: Events, gate: Gate, settings: Settings) -> None:
+        self._link, self._gate, self._settings, self._mask = link, gate, settings, link.secrets.mask
+        self._events = DebugEvents(events, link.secrets)
+        self._persons_hits = Hits()
+        self._persons_moves = 0
         self._attaching = threading.Lock()
         self._session: DebugSession | None = None
         self.on_hit: Callable[[Hit], None] = lambda hit: None
@@ -54,18 +65,34 @@ class Debugger:
                 endpoint = find_endpoint(wanted, facts=facts)
                 if endpoint.editor:
                     _refuse_release_mode(wanted, facts)
-                roots = [*self._settings.source_roots, *([Path(endpoint.project)] if endpoint.editor else [])]
+                self._events.start_over()
+                self._persons_hits = Hits()
                 self.for_steps.clear()
                 self.shown.clear()
                 self._session = DebugSession(
-                    endpoint, adapter=self._settings.dap_adapter, source_roots=roots, on_event=self._hear
+                    endpoint,
+                    adapter=self._settings.dap_adapter,
+                    source_roots=self._roots(endpoint),
+                    on_event=self._hear,
                 )
+                self._events.tell("attached")
             return self._latest.endpoint
 
     def detach(self) -> None:
+        if self.stop and not self._link.closing:
+            self._gate.enter()
         with self._attaching:
             if self._session:
-                self._session.detach()
+                with self._moving("detach"):
+                    self._session.detach()
+
+    def source(self, file: str) -> Source:
+        """Only from inside the project or the source roots. It does not attach."""
+        return self._mask(self._project().source(file))
+
+    def files(self, query: str = "") -> list[str]:
+        """Up to 50 files that `source` can show, with `query` in their path."""
+        return self._project().files(query)
 
     def diagnose(self, file: str | None = None) -> list[Finding]:
         """Why attaching fails, or a breakpoint in `file` does not bind."""
@@ -83,14 +110,16 @@ class Debugger:
         resume: bool = False,
     ) -> Breakpoint:
         self.attach()
-        return self._mask(
-            self._live.set_breakpoint(
+        placed = self._events.setting(
+            lambda: self._live.set_breakpoint(
                 file, line, condition=condition, hit_count=hit_count, log=log, resume=resume
             )
         )
+        return self._mask(placed)
 
     def remove_breakpoint(self, id: int) -> None:
         self._live.remove_breakpoint(id)
+        self._events.removed(id)
 
     def breakpoints(self) -> list[Breakpoint]:
         return self._mask(self._live.breakpoints()) if self.attached else []
@@ -100,18 +129,32 @@ class Debugger:
     ) -> None:
         self.attach()
         self._live.break_on_exceptions(mode, types)
+        self._events.tell("exceptions", mode)
 
     def resume(self) -> None:
-        self._live.resume()
+        self._gate.enter()
+        if self._live.stop:
+            with self._moving("continue"):
+                self._live.resume()
 
     def wait_hit(self, timeout: float = 10) -> Hit | None:
-        """The oldest hit that has not been taken yet."""
-        deadline, session = time.monotonic() + timeout, self._latest
-        while hit := session.wait_hit(max(deadline - time.monotonic(), 0)):
-            is_old = hit.number in self.shown and hit != session.stop
-            if not (is_old or (hit.breakpoints and self.for_steps.issuperset(hit.breakpoints))):
-                break
-        return self._mask(hit)
+        """The oldest hit that has not been taken yet. People and agents each take from their own queue.
+
+        When a person continues, steps or pauses, the wait ends with the stop that this leaves, if any.
+        """
+        deadline, session, moves = time.monotonic() + timeout, self._latest, self._persons_moves
+        take = self._persons_hits.take if current_actor() == "person" else session.wait_hit
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            if hit := take(min(left, _POLL)):
+                is_old = hit.number in self.shown and hit != session.stop
+                if not (is_old or (hit.breakpoints and self.for_steps.issuperset(hit.breakpoints))):
+                    return self._mask(hit)
+            elif self._persons_moves != moves:
+                # A stop that has only just come is still on its way into the queue.
+                return self._mask(take(_POLL) or self._live.stop)
+            elif not left:
+                return None
 
     def hits(self, after: int = 0) -> list[Hit]:
         return self._mask(self._latest.hits(after))
@@ -123,17 +166,21 @@ class Debugger:
         self, kind: Literal["over", "in", "out"] = "over", times: int = 1, timeout: float = 10
     ) -> Hit | None:
         """A breakpoint or the `timeout` ends it early. None if one step alone takes that long."""
+        self._gate.enter()
         hit, deadline = None, time.monotonic() + timeout
-        for left in reversed(range(max(times, 1))):
-            is_last = not left or time.monotonic() > deadline
-            hit = self._live.step(kind, timeout, snapshot=is_last)
-            if is_last or hit is None or hit.reason != "step":
-                break
+        with self._moving("step") if self.stop else nullcontext():
+            for left in reversed(range(max(times, 1))):
+                is_last = not left or time.monotonic() > deadline
+                hit = self._live.step(kind, timeout, snapshot=is_last)
+                if is_last or hit is None or hit.reason != "step":
+                    break
         return self._mask(hit)
 
     def pause(self) -> Hit:
+        self._gate.enter()
         self.attach()
-        return self._mask(self._live.pause())
+        with nullcontext() if self.stop else self._moving("pause"):
+            return self._mask(self._live.pause())
 
     def threads(self) -> list[Thread]:
         return self._mask(self._live.threads())
@@ -151,6 +198,10 @@ class Debugger:
         self, expression: str, frame: int | None = None, *, call_methods: bool = False, timeout: float = 2
     ) -> Variable:
         """Getters run. Methods run only with `call_methods`, and what they change is verified by nobody."""
+        if call_methods:
+            self._gate.enter()
+            if self.stop:  # Told first, since a call that fails may have changed things all the same.
+                self._events.tell("called", expression)
         try:
             return self._mask(
                 self._live.evaluate(expression, frame, call_methods=call_methods, timeout=timeout)
@@ -170,6 +221,24 @@ class Debugger:
             raise PlayproofError(f"The debugger is no longer attached: {session.ended_because}.")
         return session
 
+    @contextmanager
+    def _moving(self, move: Move) -> Iterator[None]:
+        self._events.expect(move)
+        yield
+        self._persons_moves += current_actor() == "person"
+
+    def _project(self) -> Project:
+        endpoint = self._session.endpoint if self._session else None
+        with suppress(PlayproofError):  # The source roots serve without a game to debug.
+            if endpoint is None:
+                wanted, facts = self._target()
+                endpoint = find_endpoint(wanted, facts=facts)
+        return Project(self._roots(endpoint))
+
+    def _roots(self, endpoint: Endpoint | None) -> list[Path]:
+        project = [Path(endpoint.project)] if endpoint and endpoint.editor and endpoint.project else []
+        return [*self._settings.source_roots, *project]
+
     def _target(self) -> tuple[str | None, dict[str, Any]]:
         if not self._link.capabilities.debuggable:
             raise PlayproofError(
@@ -183,6 +252,7 @@ class Debugger:
     def _hear(self, kind: str, data: Any) -> None:
         if kind == "hit":
             self.on_hit(data)
+            self._persons_hits.offer(data)
         elif kind == "held":
             self._link.hold(place_of(asdict(data)))
         elif kind == "released":
@@ -190,8 +260,7 @@ class Debugger:
             self.on_release()
         elif kind == "output":
             self._link.hits.add(f"debugger: {data.strip()}")
-        told = asdict(data) if is_dataclass(data) and not isinstance(data, type) else data
-        self._events.publish("debugger", {"event": kind, "data": self._mask(told)})
+        self._events.hear(kind, data, attached=self.attached)
 
 
 def _refuse_release_mode(wanted: str | None, facts: dict[str, Any]) -> None:

@@ -4,17 +4,18 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import Context
 from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
+from playproof.agent_tools.core.actors import ACTORS, bare_context, current_actor
 from playproof.agent_tools.core.clock import Clock
 from playproof.agent_tools.core.debugging import Debugger
 from playproof.agent_tools.core.events import Events
 from playproof.agent_tools.core.eyes import Eyes
 from playproof.agent_tools.core.folder import Folder
+from playproof.agent_tools.core.gate import TRY_AGAIN, Gate
 from playproof.agent_tools.core.history import History
 from playproof.agent_tools.core.journal import Journal, MemoryJournal
 from playproof.agent_tools.core.link import CLOSED, Link
@@ -32,8 +33,10 @@ from playproof.graphs.observations import Capabilities, Observation, Request
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.graph import build_verify_graph
+from playproof.graphs.verify.stop import Stop
 
 _BY_REPLAY = "by replay"
+_HELD_MEANWHILE = "the debugger held the game during the step, and whoever holds a game can change it"
 
 
 class Driver:
@@ -43,21 +46,27 @@ class Driver:
         self._settings = settings
         self._link, self._adapter, self._folder = link, link.adapter, folder
         self._history = History()
-        self._pointer = Pointer(link)
+        self.pointer = Pointer(link)
+        self._scales = dict.fromkeys(ACTORS, 1.0)
+        self._refusal: str | None = None
+        self._stops_when_admitted = 0
+        self._stops_when_rewound: int | None = None
         self._announced: str | None = None
         self._editor_commands: set[str] = set()
         self.running = Running()
         """Of the step that is under way, or else the last."""
         self.progress: Progress | None = None
         self.session = uuid4().hex
-        self.scale = 1.0
+        self.last_frame: Observation | None = None
+        """The newest picture that the step under way has taken."""
         self.clock = Clock(link)
         self.events = Events()
+        self.gate = Gate(self.events, settings.pause_timeout)
         self.eyes = Eyes(link, settings.ocr_model)
         self.turns = Turns()
         self._receipts = Receipts(link.secrets, self.eyes, folder)
         self._saves = Saves(link)
-        self.debugger = Debugger(link, self.events, settings)
+        self.debugger = Debugger(link, self.events, self.gate, settings)
         self._tripwires = Tripwires(link, self.debugger)
 
         self.remember, self.recall = journal.write, journal.read
@@ -68,18 +77,38 @@ class Driver:
     def capabilities(self) -> Capabilities:
         return self._link.capabilities
 
+    @property
+    def scale(self) -> float:
+        """What a person is shown does not move an agent's coordinates."""
+        return self._scales[current_actor()]
+
+    @scale.setter
+    def scale(self, scale: float) -> None:
+        self._scales[current_actor()] = scale
+
+    @property
+    def rewound(self) -> bool:
+        return self._stops_when_rewound is not None
+
     @contextmanager
     def turn(self, step_id: str) -> Iterator[bool]:
         try:
+            # A step that has begun runs to its verdict, since a wait would come between control and action.
+            waits = self.gate.bars_caller and not (self.turns.has_begun(step_id) or self.recall(step_id, 0))
+            refusal = self.gate.wait() if waits else None
             with self.turns.stage(step_id) as disturbed:
+                self._refusal = refusal
                 with suppress(PlayproofError):  # If it stays frozen, the step finds that it is not playing.
-                    self.clock.run_for_step()
+                    if not refusal:
+                        self.clock.run_for_step()
                 yield disturbed
         except BaseException:
             self._end_turn(step_id, finished=False)
             raise
 
     def admit(self, step_id: str, step: Step) -> None:
+        if self._refusal:
+            raise Stop("action-failed", self._refusal, TRY_AGAIN)
         if step_id == self._announced:
             return
         for action in filter(None, (step.input, step.decoy_for(paired=False))):
@@ -87,9 +116,12 @@ class Driver:
             if isinstance(action, Command) and "command" in self.capabilities.inputs:
                 self._require_command(action.name)
         self._announced = step_id
+        self._stops_when_admitted, self._stops_when_rewound = self._link.stops, None
         self.progress = Progress(step_id, self.events, self._link.secrets)
         self.running = Running(self.progress.report)
-        self.events.publish("step", {"id": step_id, "step": step.as_data()})
+        self.events.publish(
+            "step", {"id": step_id, "step": step.as_data(), "scale": self.scale, "by": current_actor()}
+        )
 
     def needs_running_game(self, action: Action) -> bool:
         if isinstance(action, Command):
@@ -99,7 +131,7 @@ class Driver:
     def finish(self, verdict: Verdict, scale: float) -> None:
         if self.capabilities.restart:
             self._history.add(verdict, scale)
-        self._announced = self.progress = None
+        self._announced = self.progress = self.last_frame = self._stops_when_rewound = None
         self._tripwires.clear()
         self._end_turn(verdict.id, finished=True)
         self.events.publish("verdict", verdict.model_dump(mode="json"))
@@ -135,6 +167,12 @@ class Driver:
             reason = self._link.held or "It has been let go, but the stop cut a restore short."
             return Observation(state="breakpoint", reason=reason)
         seen = self._link.observe(request)
+        if seen.state != "breakpoint" and self._stops_when_rewound not in (None, self._link.stops):
+            return Observation(
+                state="breakpoint", reason="It has been let go, but the stop spoilt a control."
+            )
+        if seen.image and not self.rewound:
+            self.last_frame = seen
         # After the look, because a hit that it took in may have come before the run that it starts.
         self._tripwires.arm()
         return seen
@@ -154,7 +192,7 @@ class Driver:
             return None
 
     def park_pointer(self, *, even_if_hovering: bool) -> None:
-        self._pointer.park(even_if_hovering=even_if_hovering)
+        self.pointer.park(even_if_hovering=even_if_hovering)
 
     def send(self, input: Input) -> Receipt:
         if self._link.closing:
@@ -168,16 +206,20 @@ class Driver:
             self.running.deadline = time.monotonic() + input.action.time_limit
         self.events.publish("input", {"id": input.id, "action": str(input.action)})
         self.turns.count_input()
-        self._pointer.follow(input)
+        self.pointer.follow(input)
+        if ".decoy-" not in input.id:
+            self._stops_when_rewound = None
+        was_held = self._link.stops != self._stops_when_admitted
         revealed = replace(input, action=self._with_secrets(input.action), running=self.running)
         try:
             receipt = self._receipts.tidy(input.id, self._link.send(revealed))
         except PlayproofError as error:
             receipt = self.receipt(input.id)
-            return receipt if receipt.outcome != "unknown" else Receipt("unknown", str(error))
+            receipt = receipt if receipt.outcome != "unknown" else Receipt("unknown", str(error))
         if receipt.outcome == "failed" and self.running.overdue:
             return replace(receipt, detail=f"{receipt.detail} It had run past its `time_limit`.")
-        return receipt
+        # The action's own run notices a later stop.
+        return replace(receipt, extra={**receipt.extra, "caveat": _HELD_MEANWHILE}) if was_held else receipt
 
     def receipt(self, input_id: str) -> Receipt:
         try:
@@ -200,11 +242,18 @@ class Driver:
         return self._saves.save() if self.capabilities.restore else _BY_REPLAY
 
     def restore(self, token: str) -> None:
-        self._pointer.lose_track()
+        self.pointer.lose_track()
+        if self._announced and not self.rewound:
+            self._stops_when_rewound = self._link.stops
         if self.capabilities.restore:
             self._saves.restore(token)
         else:
             self._restart_and_replay()
+
+    def rewind(self, token: str) -> None:
+        """A restore that no step asked for, and that an interrupted one must not take for its own effect."""
+        self.turns.count_input()
+        self.restore(token)
 
     def discard(self, token: str) -> None:
         if self.capabilities.restore:
@@ -236,7 +285,7 @@ class Driver:
             for replay in self._history.replays:
                 understudy.scale = replay.scale
                 # An empty context keeps this from becoming a subgraph of the step under way.
-                verdict = Context().run(partial(graph.invoke, {"step": replay.step}))["verdict"]
+                verdict = bare_context().run(partial(graph.invoke, {"step": replay.step}))["verdict"]
                 if not verdict["ok"]:
                     raise PlayproofError(
                         f"An earlier step went differently when replayed: {verdict['message']}"

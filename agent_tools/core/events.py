@@ -4,9 +4,10 @@ import threading
 import time
 from collections import deque
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
-EventKind = Literal["step", "input", "progress", "verdict", "frame", "debugger", "closed"]
+EventKind = Literal["step", "input", "progress", "verdict", "frame", "time", "pause", "debugger", "closed"]
 
 _KEPT = 2000
 
@@ -36,4 +37,4 @@ class Events:
     def after(self, number: int, timeout: float) -> list[Event]:
         with self._published:
             self._published.wait_for(lambda: self._last > number, timeout)
-            return [event for event in self._events if event.number > number]
+            return [*takewhile(lambda event: event.number > number, reversed(self._events))][::-1]

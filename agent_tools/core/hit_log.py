@@ -33,6 +33,10 @@ class HitLog:
                 range(len(follows)), after, key=lambda at: follows[at] + at + 1
             )
 
+    def is_ahead_of(self, seen: Observation) -> bool:
+        """Another reader's later look has numbered hits that this one leaves out."""
+        return bool(self._follows) and seen.state == "playing" and seen.last_log < self._follows[-1]
+
     def weave(self, seen: Observation, after: int | None) -> Observation:
         with self._lock:
             self._games_last = max(self._games_last, seen.last_log)

@@ -22,6 +22,7 @@ CLOSED = "This game has been closed. Connect again."
 
 _LONGEST_CALL = 120
 """Seconds to wait for another thread's call to the adapter."""
+_LOOKS = 2
 
 
 class Link:
@@ -104,14 +105,20 @@ class Link:
 
     def observe(self, request: Request) -> Observation:
         self.require_open()
-        after = self.hits.games_cursor(request.logs_after)
         try:
-            if not self.held:
+            for tries_left in reversed(range(_LOOKS)):
+                if self.held:
+                    break
+                after = self.hits.games_cursor(request.logs_after)
                 seen = self._look(
                     request if after == request.logs_after else replace(request, logs_after=after)
                 )
-                if not self.held:
-                    return self.secrets.mask(self.hits.weave(seen, request.logs_after))
+                if self.held:
+                    break
+                woven = self.hits.weave(seen, request.logs_after)
+                # A hit from before this look would otherwise pass for one that came after it.
+                if not (tries_left and self.hits.is_ahead_of(seen)):
+                    return self.secrets.mask(woven)
         except PlayproofError:
             if not self.held:
                 raise

@@ -4,6 +4,7 @@ from uuid import uuid4
 
 from playproof.agent_tools.core.link import Link
 from playproof.graphs.actions import Move
+from playproof.graphs.geometry import Point
 from playproof.graphs.inputs import Aim, Input
 from playproof.graphs.observations import Request
 
@@ -16,11 +17,13 @@ class Pointer:
         self._link = link
         self._parked = False
         self._hovering = False
+        self.position: Point | None = None
 
     def follow(self, input: Input) -> None:
         for part in input.parts():
             if part.aims:
                 self._parked, self._hovering = False, isinstance(part.action, Move)
+                self.position = part.aims[-1].point
 
     def lose_track(self) -> None:
         self._parked = False
@@ -39,4 +42,5 @@ class Pointer:
                 adapter.send, Input(uuid4().hex, Move(at=corner), (Aim("point", corner),))
             )
             self._parked = receipt is None or receipt.outcome in ("sent", "delivered")
+            self.position = corner if self._parked else self.position
             self._hovering = False

@@ -26,6 +26,8 @@ class Settings(BaseSettings):
     """Environment variables whose values are masked from the start, and which the tools may type."""
     ocr_model: Path | None = None
     """A PaddleOCR recogniser in ONNX format, for a script that the bundled one cannot read."""
+    pause_timeout: float = Field(30, ge=0, le=86400)
+    """Seconds for which an agent's action waits while a person has paused the agents."""
     debug_target: str | None = None
     """What to debug, if the adapter does not say: a project, a player's program or log, a pid, HOST:PORT."""
     dap_adapter: str | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from threading import Thread
 from typing import Any
 
+from playproof.agent_tools.core.actors import current_actor
 from playproof.agent_tools.core.link import Link
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Capabilities, Observation, Request
@@ -30,15 +31,19 @@ class GameStatus:
     details: dict[str, Any] = field(default_factory=dict)
     progress: dict[str, Any] | None = None
     """Of a command that is under way."""
+    paused: bool = False
+    """A person has paused the agents."""
 
 
 def report_status(link: Link, target: str, *, frozen: bool, busy: bool) -> GameStatus:
     """Answers in time even if the adapter does not."""
     answer: Future[dict[str, Any]] = Future()
+    # Waiting runs a game on virtual time, which must not happen under a step, nor because somebody watches.
+    may_wait = not busy and current_actor() == "agent"
 
     def ask() -> None:
         try:
-            answer.set_result(_ask(link, frozen=frozen, busy=busy))
+            answer.set_result(_ask(link, frozen=frozen and not busy, may_wait=may_wait))
         except PlayproofError as error:
             answer.set_result({"state": "unreachable", "reason": str(error)})
 
@@ -54,13 +59,12 @@ def report_status(link: Link, target: str, *, frozen: bool, busy: bool) -> GameS
     )
 
 
-def _ask(link: Link, *, frozen: bool, busy: bool) -> dict[str, Any]:
+def _ask(link: Link, *, frozen: bool, may_wait: bool) -> dict[str, Any]:
     seen = link.observe(Request())
     state, reason = str(seen.state), seen.reason
-    if state in ("playing", "stalled") and frozen and not busy:
+    if state in ("playing", "stalled") and frozen:
         state, reason = "frozen", "Playproof froze it. It runs during each step."
-    # Waiting would run a game on virtual time under the feet of a step.
-    elif state == "playing" and not busy and not _advances(link, seen):
+    elif state == "playing" and may_wait and not _advances(link, seen):
         state, reason = "stalled", "Its frames do not advance: it is paused, frozen or loading."
     return {
         "state": state,

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from playproof.agent_tools.core.actors import current_actor
 from playproof.agent_tools.core.debugging import Debugger
 from playproof.agent_tools.core.link import Link
 from playproof.agent_tools.debugger.records import Breakpoint, Hit
@@ -53,7 +54,7 @@ class Tripwires:
 
     def snapshot(self) -> dict[str, Any] | None:
         """Of the stop that holds the game, or else of the step's last hit."""
-        if stop := self._debugger.stop:
+        if (stop := self._debugger.stop) and current_actor() == "agent":
             self._debugger.shown.add(stop.number)
         hit = stop or self._link.secrets.mask(self._last)
         return None if hit is None else asdict(hit)

@@ -56,6 +56,9 @@ class Turns:
             while self.busy and time.monotonic() < deadline:
                 self._changed.wait(0.1)
 
+    def has_begun(self, step_id: str) -> bool:
+        return step_id in self._inputs_when_left
+
     def holds(self, step_id: str) -> bool:
         return self._holder == step_id
 

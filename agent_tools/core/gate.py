@@ -1,0 +1,49 @@
+"""Holds back what agents are about to do, while a person has paused them."""
+
+import threading
+
+from playproof.agent_tools.core.actors import current_actor
+from playproof.agent_tools.core.events import Events
+from playproof.graphs.errors import PlayproofError
+
+TRY_AGAIN = "Nothing was sent. Call again to go on waiting."
+
+
+class Gate:
+    def __init__(self, events: Events, patience: float) -> None:
+        self._events, self._patience = events, patience
+        self._changed = threading.Condition()
+        self._cancels = 0
+        self.paused = False
+
+    @property
+    def bars_caller(self) -> bool:
+        return self.paused and current_actor() == "agent"
+
+    def pause(self, paused: bool) -> None:
+        with self._changed:
+            if paused != self.paused:
+                self.paused = paused
+                self._events.publish("pause", {"paused": paused, "by": current_actor()})
+                self._changed.notify_all()
+
+    def turn_away(self) -> None:
+        """Those who wait now give up, and do not act once the pause is over."""
+        with self._changed:
+            self._cancels += 1
+            self._changed.notify_all()
+
+    def wait(self) -> str | None:
+        """Why the caller may not go ahead, if it may not."""
+        with self._changed:
+            cancels = self._cancels
+            self._changed.wait_for(lambda: not self.bars_caller or self._cancels != cancels, self._patience)
+            if self._cancels != cancels:
+                return "It was cancelled while a person had the agents paused."
+            if self.bars_caller:
+                return f"A person has paused the agents, and did not let them go on in {self._patience:g} s."
+            return None
+
+    def enter(self) -> None:
+        if refusal := self.wait():
+            raise PlayproofError(f"{refusal} {TRY_AGAIN}")
