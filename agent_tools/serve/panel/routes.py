@@ -39,7 +39,6 @@ def panel_routes(game: Game) -> list[Route]:
         except PlayproofError:  # It has just detached.
             breakpoints = []
         state = {
-            "available": game.capabilities.debuggable,
             "attached": game.debugger.attached,
             "stop": stop and asdict(stop),
             "breakpoints": breakpoints,

@@ -14,18 +14,17 @@ let shown = null;
 export async function refresh() {
   try {
     const peek = await call("peek");
-    // A held game draws nothing, so its last frame stays.
-    if (peek.jpeg && !(shown && peek.state === "breakpoint")) await show(peek);
-    showState(peek.state, peek.state === "breakpoint" ? "" : peek.reason);
+    if (peek.jpeg) await show(peek);
+    showState(peek);
   } catch (error) {
-    showState("unreachable", error.message);
+    showState({ state: "unreachable", reason: error.message, stale: true });
   }
 }
 
-function showState(state, reason) {
+function showState({ state, reason, stale }) {
   say(byId("state"), state === "breakpoint" ? "held" : state, TONES[state] ?? "warn");
-  const why = state === "breakpoint" ? "Held by the debugger" : reason || "This game gives no picture";
-  say(byId("held"), state === "playing" || (state === "frozen" && shown) ? "" : `${why} · last frame`);
+  const why = state === "breakpoint" ? "Held by the debugger" : reason || "The game gives no picture.";
+  say(byId("held"), stale && state !== "playing" ? why : "");
   say(byId("no-frame"), shown ? "" : why);
 }
 
@@ -43,7 +42,7 @@ async function show(peek) {
   byId("scene").textContent = [peek.scene, peek.frame !== null && `frame ${peek.frame}`].filter(Boolean).join(" · ");
   byId("pointer").toggleAttribute("hidden", !peek.pointer);
   if (peek.pointer) position(byId("pointer"), peek.pointer);
-  outline(peek.controls ?? []);
+  outline(peek.controls);
 }
 
 function outline(controls) {

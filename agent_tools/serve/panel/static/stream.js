@@ -15,8 +15,6 @@ export async function follow(onEvent, onState) {
       retry = 100;
       onState("live");
       for await (const event of eventsIn(response.body)) {
-        if (event.number <= last) continue;
-        if (event.number > last + 1) onEvent({ kind: "gap", time: event.time, data: event.number - last - 1 });
         last = event.number;
         onEvent(event);
         if (event.kind === "closed") return onState("ended");

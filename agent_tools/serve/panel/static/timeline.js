@@ -14,7 +14,6 @@ const TONES = {
 
 const list = byId("timeline");
 const clock = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
-const breakpoints = new Set();
 const tally = { verified: 0, steps: 0 };
 
 export function hear({ kind, time, data }) {
@@ -23,7 +22,7 @@ export function hear({ kind, time, data }) {
   else if (kind === "progress") showProgress(data);
   else if (kind === "pause") note(time, data.paused ? "The agent was paused" : "The agent was resumed");
   else if (kind === "debugger") note(time, debuggerNews(data));
-  else if (kind === "gap") note(time, `${data} earlier events are no longer kept`);
+  else if (kind === "gap") note(time, `${data.missed} earlier events are no longer kept`);
 }
 
 function begin(time, { id, step }) {
@@ -59,18 +58,15 @@ function values(verdict) {
   return element("table", "", head, ...[...names].map(row));
 }
 
-function debuggerNews({ event, data, by }) {
-  const who = by === "person" ? "You" : "The agent";
+function debuggerNews({ event, data, by, how }) {
+  const who = { person: "You", agent: "The agent" }[by];
   if (event === "held") return `Stopped${data.file ? ` at ${place(data)}` : ""} (${data.reason})`;
-  if (event === "released") return `${who} let the game go on`;
-  if (event === "removed") return breakpoints.delete(data.id) && `${who} removed the breakpoint at ${place(data)}`;
-  if (event === "breakpoint" && !breakpoints.has(data.id)) {
-    breakpoints.add(data.id);
-    return `${who} set a breakpoint at ${place(data)}`;
-  }
-  if (event !== "detached") return "";
-  breakpoints.clear();
-  return `The debugger is gone: ${data}`;
+  if (event === "detached") return who ? `${who} detached the debugger` : `The debugger is gone: ${data}`;
+  if (!who) return "";
+  if (event === "released" && how === "continue") return `${who} let the game go on`;
+  if (event === "breakpoint") return `${who} set a breakpoint at ${place(data)}`;
+  if (event === "removed") return `${who} removed the breakpoint at ${place(data)}`;
+  return event === "called" ? `${who} ran ${clip(data, LONGEST_TEXT)}` : "";
 }
 
 function note(time, text) {

@@ -1,0 +1,130 @@
+"""The panel in Chromium, on games without a debugger."""
+
+import pytest
+from PIL import Image
+
+from playproof.agent_tools import connect
+from playproof.agent_tools.adapters import Control, LogEntry
+from support.browser import tab  # noqa: F401
+from support.toy import GO, Toy
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def watch(tab):  # noqa: F811
+    """Shares a game, and opens its panel."""
+    games = []
+
+    def open_panel(target):
+        games.append(game := connect(target, panel=True, keep_frames=False))
+        tab.page.goto(game.panel_url)
+        tab.page.locator("#connection:text-is('live')").wait_for()
+        return game, tab.page
+
+    yield open_panel
+    for game in games:
+        game.close()
+
+
+def painted(**can):
+    return {"can": {"capture": True, **can}, "image": lambda _: Image.new("RGB", (200, 100), "teal")}
+
+
+def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, tab):  # noqa: F811
+    game, page = watch("sandbox")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Shop", exact=True).press("Enter")
+    page.get_by_role("button", name="Copy").click()
+    page.get_by_role("button", name="Copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == "- click: Shop\n"
+    assert game.events() == []
+
+    verdict = game.verify({"click": "Shop", "expect": {"text": "Sword"}})
+    assert page.locator(".verdict .badge").inner_text() == verdict.status == "verified"
+    page.get_by_role("button", name="Buy", exact=True).wait_for()
+    page.locator("#pointer").wait_for()
+    assert page.locator("#debugger").is_hidden()
+
+    page.get_by_role("button", name="Pause agent").click()
+    page.get_by_text("agent paused").wait_for()
+    assert game.status().paused
+    page.reload()  # The token has left the address by now.
+    page.get_by_role("button", name="Resume agent").click()
+    page.get_by_role("button", name="Pause agent").wait_for()
+    assert not game.status().paused
+    assert tab.errors == []
+    assert all(url.startswith(page.url) for url in tab.requests)
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Shut down").click()
+    page.get_by_text("The session has ended.").wait_for()
+    assert game.events()[-1].kind == "closed"
+
+
+def test_game_text_stays_text_and_a_long_log_is_cut(watch, tab):  # noqa: F811
+    class Loud(Toy):
+        def observe(self, request):
+            seen = super().observe(request)
+            after = 2000 if request.logs_after is None else request.logs_after
+            seen.logs = [
+                LogEntry(n + 1, "error", f"{MARKUP} {n + 1}", MARKUP) for n in range(after, 2000)[:400]
+            ]
+            return seen
+
+    control = Control(text=MARKUP, box=(10, 10, 90, 40))
+    game, page = watch(Loud(controls=lambda _: [control], scene=lambda _: MARKUP, **painted()))
+    game.verify({"click": MARKUP})
+    page.get_by_role("button", name=MARKUP).click()
+    page.locator("#logs").get_by_text(f"{MARKUP} 2000").wait_for()
+    for part in ("#step", "#scene", ".verdict b"):
+        assert MARKUP in page.locator(part).inner_text()
+    assert page.locator("#logs > li").count() == 500
+    assert (page.locator("img").count(), tab.errors) == (0, [])
+
+
+def test_a_page_that_lost_its_connection_catches_up_without_duplicates(watch):
+    game, page = watch(Toy())
+    game.verify(GO)
+    page.get_by_text("0 of 1 verified").wait_for()
+    page.context.set_offline(True)
+    page.evaluate("window.stop()")  # Going offline leaves an open stream alone.
+    page.locator("#connection:text-is('reconnecting')").wait_for()
+    game.verify({"key": "A"})
+    page.context.set_offline(False)
+    page.locator(".verdict", has_text="key").wait_for()
+    assert page.locator("#timeline b").all_inner_texts() == ["key A", "click Go"]
+
+    for _ in range(200):
+        game.pause_agents()
+        game.pause_agents(False)
+    game.verify({"key": "B"})
+    page.get_by_text("0 of 3 verified").wait_for()
+    assert page.locator("#timeline > li").count() == 300
+
+
+def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_frames(watch, tab):  # noqa: F811
+    toy = Toy(controls=lambda _: None, **painted(ui=False, logs=False))
+    _, page = watch(toy)
+    page.locator("#frame").click()
+    page.get_by_text("- click: {at: [100, 50]}").wait_for()
+    assert page.locator("#log").is_hidden()
+    assert (toy.sent, tab.errors) == ([], [])
+
+    asked_while_hidden = page.evaluate("""async () => {
+        let asked = 0;
+        Object.defineProperty(document, "hidden", {value: true});
+        window.fetch = () => new Promise(() => asked++);
+        await new Promise((wake) => setTimeout(wake, 600));
+        return asked;
+    }""")
+    assert asked_while_hidden == 0
+
+
+def test_a_page_without_the_token_says_how_to_get_it(tab):  # noqa: F811
+    with connect(Toy(), panel=True) as game:
+        tab.page.goto(f"{game.panel_url}-wrong")
+        tab.page.get_by_text("playproof panel").wait_for()
+        assert tab.page.locator("main").is_hidden()
+        tab.page.goto(game.panel_url)
+        tab.page.locator("main").wait_for()

@@ -1,0 +1,114 @@
+"""An MCP client and a person in Chromium share one debugger, on the Unity rig."""
+
+import json
+import os
+import sys
+from contextlib import contextmanager
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from playproof.agent_tools import connect
+from support.browser import tab  # noqa: F401
+from unity.rig.build import RIG
+from unity.rig.player import start_rig
+
+LINES = (RIG / "Game" / "Bazaar.cs").read_text("utf-8").splitlines()
+
+
+def line(comment):
+    return next(number for number, text in enumerate(LINES, 1) if text.endswith(f"// {comment}"))
+
+
+@contextmanager
+def mcp_client():
+    """Calls the tools of `playproof mcp`, from a thread of its own: playwright has this one's event loop."""
+    server = StdioServerParameters(
+        command=sys.executable, args=["-m", "playproof.cli", "mcp"], env=dict(os.environ)
+    )
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+        yield lambda tool, **args: json.loads(portal.call(client.call_tool, tool, args).content[0].text)
+
+
+@pytest.fixture
+def game(tmp_path):
+    with (
+        start_rig(tmp_path, "Bazaar", debugger=True) as player,
+        connect(f"unity:{player.process.pid}", panel=True, source_roots=[RIG / "Game"]) as game,
+    ):
+        yield game
+
+
+@pytest.fixture
+def page(tab, game):  # noqa: F811
+    tab.page.goto(game.panel_url)
+    tab.page.get_by_role("button", name="Buy", exact=True).wait_for()
+    yield tab.page
+    assert tab.errors == []
+
+
+def gutter(page, comment, **state):
+    return page.get_by_role("button", name=f"Breakpoint at line {line(comment)}", exact=True, **state)
+
+
+def variable(page, text):
+    return page.locator(".variable").get_by_text(text, exact=True)
+
+
+def test_an_mcp_client_stops_the_game_and_carries_on_when_the_person_presses_continue(page):
+    with mcp_client() as use:
+        use("unity_set_breakpoint", file="Bazaar.cs", line=line("check the purse"))
+        gutter(page, "check the purse", pressed=True).wait_for()
+
+        assert use("unity_ui", action="click", text="Buy")["status"] == "stopped-at-breakpoint"
+        variable(page, "cost 500").wait_for()
+        variable(page, "gold 100").wait_for()
+        assert "check the purse" in page.locator(".line.current").inner_text()
+        assert "Buy" in page.locator("#stack [aria-current=true]").inner_text()
+        page.get_by_text("Held by the debugger").wait_for()
+        assert page.get_by_role("button", name="Ring", exact=True).is_visible()
+
+        page.get_by_role("button", name="Continue").click()
+        page.get_by_text("You let the game go on").wait_for()
+        rings = {"expect_value": "Stall.Stall.rings", "expect_changes_by": 1, "control_for": 1}
+        reply = use("unity_ui", action="click", text="Ring", **rings)
+    assert reply["status"] == "verified", reply
+    assert "person" in json.dumps(reply)
+    page.get_by_text("1 of 2 verified").wait_for()
+    page.get_by_text("Held by the debugger").wait_for(state="hidden")
+
+
+def test_a_person_sets_a_breakpoint_steps_and_evaluates(page, game):
+    page.get_by_label("Source file").fill("bazaar")
+    page.keyboard.press("Enter")
+    gutter(page, "work out the cost").click()
+    gutter(page, "work out the cost", pressed=True).wait_for()
+    assert game.verify({"click": "Buy"}).status == "stopped-at-breakpoint"
+
+    page.get_by_role("button", name="Step into").click()
+    variable(page, "full 50").wait_for()
+    page.keyboard.press("F10")
+    page.locator(".line.current", has_text="the bug").wait_for()
+    page.get_by_label("Expression").fill("full * salePercent")
+    page.keyboard.press("Enter")
+    variable(page, "full * salePercent 500").wait_for()
+
+    page.locator("#stack").get_by_text("Buy").click()
+    page.locator(".line.current", has_text="work out the cost").wait_for()
+    page.get_by_label("Expression").fill("OnSale(1)")
+    page.keyboard.press("Enter")
+    page.locator("#results .bad").wait_for()
+    page.get_by_label("Allow calls").check()
+    page.get_by_label("Expression").press("Enter")
+    variable(page, "OnSale(1) 10").wait_for()
+
+    page.get_by_role("button", name="Step out").click()
+    page.locator("#stack").get_by_text("OnSale").wait_for(state="detached")
+    gutter(page, "work out the cost").press("Space")
+    page.get_by_text("You removed the breakpoint").wait_for()
+    assert game.debugger.breakpoints() == []
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Pause game").click()
+    page.get_by_text("(pause)").wait_for()
+    assert game.debugger.stop.reason == "pause"
