@@ -16,7 +16,6 @@ from playproof.agent_tools.serve.extra import require_extra
 from playproof.graphs.errors import PlayproofError, suggest
 from playproof.graphs.schema import explain
 
-
 SESSION = "session"
 
 _Panel = Annotated[

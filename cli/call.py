@@ -33,7 +33,8 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
         return 2
     with game:
         result, failed = _call(game, arguments.tool, given)
-    if arguments.tool in _UNDONE_ON_EXIT and not failed:
+    # A guest's stand-in is no `Game`, and what it set stays with the owner.
+    if arguments.tool in _UNDONE_ON_EXIT and not failed and isinstance(game, Game):
         print("What this call set has been undone, because its session has ended.", file=sys.stderr)
     _print(result, stdout)
     return 2 if result["status"] == "invalid-args" else int(failed)

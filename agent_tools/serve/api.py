@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from functools import lru_cache, partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from playproof.agent_tools.core.actors import acting_as
+from playproof.agent_tools.core.link import CLOSED
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.serve.calls import PROTOCOL, Call, method
 from playproof.agent_tools.serve.codec import encode
@@ -60,6 +62,8 @@ class Api:
             return _answer(await self._run(request, call, arguments), strict=not call.nan)
         except PlayproofError as error:
             return refusal(200, str(error))
+        except CancelledError:  # It was still queued when the game closed.
+            return refusal(200, CLOSED)
         except Exception as error:  # Anyone's adapter may raise anything, and the caller must hear of it.
             problem = self._game._link.secrets.mask(f"{call.method} failed: {type(error).__name__}: {error}")
             _log.error(problem)
@@ -72,11 +76,14 @@ class Api:
 
         if call.method not in _WAITS:
             return await self._on_thread(run)
-        deadline = time.monotonic() + arguments["timeout"]
+        debugger = self._game.debugger
+        deadline, moves = time.monotonic() + arguments["timeout"], debugger._persons_moves
         while True:
             left = max(0, deadline - time.monotonic())
             arguments["timeout"] = min(left, _SLICE)
             result = await self._on_thread(run)
+            if call.method == "debugger.wait_hit" and debugger._persons_moves != moves:
+                return result or debugger.stop  # A person's move ends the whole wait, not just this slice.
             if result or left <= _SLICE or self._feed.ended or await request.is_disconnected():
                 return result
 
@@ -101,9 +108,7 @@ def _read_call(body: bytes) -> Call:
     try:
         data = json.loads(body)
         if isinstance(data, dict) and data.get("protocol", PROTOCOL) != PROTOCOL:
-            raise PlayproofError(
-                f"This session speaks protocol {PROTOCOL}. Use the same version of Playproof in both processes."
-            )
+            raise PlayproofError(f"This session speaks protocol {PROTOCOL}. Use its version of Playproof.")
         return Call.model_validate(data)
     except ValidationError as error:
         raise PlayproofError(f"The call is not valid: {explain(error)}") from None

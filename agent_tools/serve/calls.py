@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from playproof.agent_tools.core.actors import Actor
 from playproof.agent_tools.core.debugging import Debugger
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.serve.codec import decoder
@@ -23,7 +24,8 @@ GAME_CALLS = (
     "verify", "cancel", "pause_agents",
     "see", "see_over_time", "peek", "locate_text", "locate_image", "show_cursor",
     "start_preview", "stop_preview", "preview_status",
-    "freeze", "step_frames", "step_until", "set_time_scale", "traps", "repair", "undo_repairs",
+    "freeze", "step_frames", "step_until", "set_time_scale",
+    "save", "restore", "discard", "traps", "repair", "undo_repairs",
 )  # fmt: skip
 DEBUGGER_CALLS = (
     "attached", "stop", "caveats", "attach", "detach", "diagnose", "source", "files",
@@ -49,7 +51,7 @@ class Call(BaseModel):
     method: str
     args: list[Any] = []
     kwargs: dict[str, Any] = {}
-    by: Literal["agent", "person"] = "agent"
+    by: Actor = "agent"
     scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1
     """Frame pixels for each of the caller's pixels. Each caller keeps its own."""
     protocol: int = PROTOCOL

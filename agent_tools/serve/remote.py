@@ -176,8 +176,8 @@ class RemoteGame:
             self._last_event = self._last_event or 0
             try:
                 events: list[Event] = self._call("events", {"after": after, "timeout": timeout})
-            except LostError as error:
-                if not error.ended:
+            except LostError:
+                if not self._wire.has_ended():
                     raise
                 self._end_events([])
             else:

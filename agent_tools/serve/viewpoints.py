@@ -1,7 +1,6 @@
 """A game in one caller's coordinates, so that nobody's `see` moves another's clicks."""
 
 from copy import copy
-from typing import Any, cast
 
 from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.game import Game
@@ -10,21 +9,22 @@ from playproof.agent_tools.game import Game
 def at_scale(game: Game, scale: float) -> Game:
     """It shares everything with `game` but the scale, which stays as given."""
     view = copy(game)
-    for name in vars(game).keys() & vars(Game).keys():
-        if callable(vars(game)[name]):  # A recorder's wrapper, which would call `game` itself.
-            delattr(view, name)
-    view._driver = cast("Driver", _Scaled(game._driver, scale))
+    view._driver = _Scaled(game._driver, scale)
     view._graph = view.graph()
     return view
 
 
-class _Scaled:
+class _Scaled(Driver):
+    __slots__ = ("_fixed_scale",)  # Kept apart from the state, which is the very same as the driver's.
+
     def __init__(self, driver: Driver, scale: float) -> None:
-        vars(self).update(_driver=driver, scale=scale)
+        self.__dict__ = driver.__dict__
+        self._fixed_scale = scale
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._driver, name)
+    @property
+    def scale(self) -> float:
+        return self._fixed_scale
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name != "scale":
-            setattr(self._driver, name, value)
+    @scale.setter
+    def scale(self, scale: float) -> None:
+        """The caller works it out from the shot, and sends it with its next call."""

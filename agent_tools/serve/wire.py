@@ -24,12 +24,10 @@ _LONGEST_IDLE = 60
 class LostError(PlayproofError):
     """The session gave no answer."""
 
-    def __init__(self, message: str, *, sent: bool, ended: bool = False) -> None:
+    def __init__(self, message: str, *, sent: bool) -> None:
         super().__init__(message)
         self.sent = sent
         """The call may have arrived."""
-        self.ended = ended
-        """No later call will be answered either."""
 
 
 class Wire:
@@ -39,7 +37,9 @@ class Wire:
         self._lock = threading.Lock()
         self._idle: list[tuple[HTTPConnection, float]] = []
         self._busy: set[HTTPConnection] = set()
-        self.closed = False
+        self._left = False
+        self._ended = False
+        """For good: whoever has the port next is not the owner."""
 
     def ask(self, path: str, body: Any = None, *, within: float | None = None) -> Any:
         data, sent = None if body is None else encode(body), False
@@ -56,14 +56,21 @@ class Wire:
         if "error" not in answer:
             return answer["result"]
         if response.status == 401:  # Another session has the port now.
-            raise self._lost(ConnectionError(), sent=False)
+            raise self._lost(ConnectionRefusedError(), sent=False)
         if response.status >= 500:
             raise LostError(answer["error"]["message"], sent=True)
         raise PlayproofError(answer["error"]["message"])
 
+    def has_ended(self) -> bool:
+        """Tells a session that is over from one that only lost a reply."""
+        for _ in range(2):  # A process that is dying may still take one connection.
+            with suppress(LostError):
+                self.ask("/api/session", within=_CHECK_EVERY)
+        return self._ended
+
     def close(self) -> None:
         with self._lock:
-            self.closed = True
+            self._left = self._ended = True
             while self._idle:
                 self._idle.pop()[0].close()
             for connection in self._busy:
@@ -81,8 +88,8 @@ class Wire:
     @contextmanager
     def _connection(self, timeout: float) -> Iterator[tuple[HTTPConnection, socket.socket]]:
         with self._lock:
-            if self.closed:
-                raise ConnectionError
+            if self._ended:
+                raise ConnectionRefusedError
             connection = self._reusable() or HTTPConnection(HOST, self._info.port, timeout=timeout)
             self._busy.add(connection)
         try:
@@ -96,7 +103,7 @@ class Wire:
         finally:
             with self._lock:
                 self._busy.remove(connection)
-                if self.closed:
+                if self._ended:
                     connection.close()
                 elif connection.sock:
                     self._idle.append((connection, time.monotonic()))
@@ -110,16 +117,16 @@ class Wire:
         return None
 
     def _lost(self, error: Exception, *, sent: bool) -> LostError:
-        if self.closed:
-            return LostError("This guest has left the session. Connect again.", sent=sent, ended=True)
-        is_silent = isinstance(error, TimeoutError)
-        if is_silent:
+        if self._left:
+            return LostError("This guest has left the session. Connect again.", sent=sent)
+        self._ended |= isinstance(error, ConnectionRefusedError)
+        if isinstance(error, TimeoutError):
             why = "does not answer. Its process may be suspended or busy."
         elif sent:
             why = "ended, or hung up, before it answered. The call may have taken effect."
         else:
             why = "has ended. Start another, and connect again."
-        return LostError(f"The session of process {self._info.pid} {why}", sent=sent, ended=not is_silent)
+        return LostError(f"The session of process {self._info.pid} {why}", sent=sent)
 
 
 def _readable(sock: socket.socket, timeout: float) -> bool:
