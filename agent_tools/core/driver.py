@@ -254,6 +254,7 @@ class Driver:
         """A restore that no step asked for, and that an interrupted one must not take for its own effect."""
         self.turns.count_input()
         self.restore(token)
+        self.events.publish("time", {"action": "restore", "by": current_actor()})
 
     def discard(self, token: str) -> None:
         if self.capabilities.restore:

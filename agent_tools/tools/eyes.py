@@ -33,6 +33,8 @@ class Status(Call):
     def run(self, game: Game, step_id: str | None) -> Reply:
         facts = facts_of(game.status()) | filled(secrets=game.secrets)
         state = facts.pop("state")
+        if not facts["paused"]:
+            del facts["paused"]
         return Reply({"status": state, **facts}, failed=state == "unreachable")
 
 

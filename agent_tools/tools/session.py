@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from threading import Lock, Thread
 
 from playproof.agent_tools.game import Game
+from playproof.agent_tools.tools.news import News
 from playproof.graphs.errors import PlayproofError
 
 
@@ -19,6 +20,7 @@ class Session:
         self._attempt: Future[Game] | None = None
         self._closed = False
         self._last_failure = ""
+        self._news = None if callable(source) else News(source)
 
     def game(self, timeout: float | None = None) -> Game:
         """Connect unless connected. An attempt that outlasts `timeout` goes on, for the next caller."""
@@ -32,11 +34,17 @@ class Session:
                 attempt, self._last_failure = None, f" The last attempt failed: {error}"
             if attempt is None:
                 attempt = self._attempt = Future()
-                Thread(target=_connect, args=(self._source, attempt), name="connect", daemon=True).start()
+                Thread(
+                    target=self._connect, args=(self._source, attempt), name="connect", daemon=True
+                ).start()
         try:
             return attempt.result(timeout)
         except TimeoutError:
             raise NotConnectedError(f"Still connecting. Ask again shortly.{self._last_failure}") from None
+
+    def news(self) -> list[str]:
+        """What a person did since this was last asked."""
+        return self._news.take() if self._news else []
 
     def close(self) -> None:
         """A game that was given belongs to whoever gave it, and stays open."""
@@ -45,11 +53,14 @@ class Session:
         if self._attempt and not self._attempt.exception():
             self._attempt.result().close()
 
-
-def _connect(connect: Callable[[], Game], attempt: Future[Game]) -> None:
-    try:
-        attempt.set_result(connect())
-    except PlayproofError as error:
-        attempt.set_exception(NotConnectedError(str(error)))
-    except BaseException as error:
-        attempt.set_exception(NotConnectedError(f"Connecting failed with {type(error).__name__}: {error}"))
+    def _connect(self, connect: Callable[[], Game], attempt: Future[Game]) -> None:
+        try:
+            game = connect()
+            self._news = News(game)
+            attempt.set_result(game)
+        except PlayproofError as error:
+            attempt.set_exception(NotConnectedError(str(error)))
+        except BaseException as error:
+            attempt.set_exception(
+                NotConnectedError(f"Connecting failed with {type(error).__name__}: {error}")
+            )

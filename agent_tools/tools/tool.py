@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from contextvars import copy_context
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from langchain_core.messages import ToolMessage
@@ -92,6 +93,11 @@ class GameTool(BaseTool):
         return lambda progress: context.run(runtime.stream_writer, {"tool": self.name, **progress})
 
     def _reply(self, arguments: Any, turn: Turn, write: _Writer | None) -> Reply:
+        reply = self._attempt(arguments, turn, write)
+        news = self.session.news()
+        return replace(reply, facts={**reply.facts, "person": news}) if news else reply
+
+    def _attempt(self, arguments: Any, turn: Turn, write: _Writer | None) -> Reply:
         try:
             with turn.taken(), forwarding_progress(self.session.game(), write) if write else nullcontext():
                 return self._answer(arguments, turn.step_id)

@@ -1,0 +1,111 @@
+"""What a person did to the game since a toolkit's last call, in a few sentences."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from threading import Lock
+from typing import Any
+
+from playproof.agent_tools.core.events import Event
+from playproof.agent_tools.game import Game
+from playproof.graphs.errors import PlayproofError
+from playproof.graphs.steps import Step
+
+_MOST = 6
+_LONGEST = 200
+_DO_NOT_REPEAT = (
+    "The input that you sent before the stop has run on. Check its effect, and do not send it again."
+)
+
+
+class News:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._lock = Lock()
+        self._heard = 0
+        self._persons_steps: set[str] = set()
+        self._cut_short = False
+        """An agent's input met a stop, and the agent has not seen the game go on since."""
+        self.take()  # What came before the toolkit is not news.
+
+    def take(self) -> list[str]:
+        with self._lock, suppress(PlayproofError):  # The call's own reply says so if the game has gone.
+            events = self._game.events(self._heard)
+            self._heard = events[-1].number if events else self._heard
+            said: list[str] = []
+            for sentence in filter(None, map(self._hear, events)):
+                if said and sentence.startswith("Stepped") and said[-1].startswith("Stepped"):
+                    said.pop()
+                said.append(sentence if len(sentence) <= _LONGEST else f"{sentence[:_LONGEST]}…")
+            if len(said) > _MOST:
+                said = [f"Did {len(said) - _MOST} earlier things.", *said[-_MOST:]]
+            # Last, because a quick person lets the game go before the verdict is out.
+            if self._cut_short and any(_lets_go(each) and each.data["by"] == "person" for each in events):
+                said.append(_DO_NOT_REPEAT)
+                self._cut_short = False
+            return said
+        return []
+
+    def _hear(self, event: Event) -> str | None:
+        data = event.data
+        if event.kind == "verdict":
+            return self._hear_verdict(data)
+        if data.get("by") != "person":
+            self._cut_short &= not _lets_go(event)
+            return None
+        if event.kind == "step":
+            self._persons_steps.add(data["id"])
+        elif event.kind == "pause":
+            return "Paused you: your actions will wait." if data["paused"] else "Let you go on."
+        elif event.kind == "time":
+            return _of_time(data)
+        elif event.kind == "debugger" and not self._persons_steps:  # A step's own breakpoints go with it.
+            return _of_debugger(data)
+        return None
+
+    def _hear_verdict(self, verdict: Mapping[str, Any]) -> str | None:
+        if verdict["id"] in self._persons_steps:
+            self._persons_steps.remove(verdict["id"])
+            sent = verdict["sent"]
+            return f"Played a step ({verdict['status']}): {Step(**verdict['step'])}." if sent else None
+        if verdict["sent"]:
+            self._cut_short = verdict["status"] == "stopped-at-breakpoint"
+        return None
+
+
+def _lets_go(event: Event) -> bool:
+    return event.kind == "debugger" and event.data["event"] == "released" and event.data["how"] != "step"
+
+
+def _of_time(data: Mapping[str, Any]) -> str:
+    if "frozen" in data:
+        return "Froze the game." if data["frozen"] else "Unfroze the game."
+    if "scale" in data:
+        return f"Set the time scale to {data['scale']:g}."
+    if "seconds" in data:
+        return f"Ran the game for {data['seconds']:.2f} s."
+    return "Restored a saved state."
+
+
+def _of_debugger(told: Mapping[str, Any]) -> str | None:
+    data = told["data"]
+    match told["event"]:
+        case "breakpoint":
+            return f"Set breakpoint {data['id']} at {_place(data)}."
+        case "removed":
+            return f"Removed breakpoint {data['id']} at {_place(data)}."
+        case "released" if told["how"] == "continue":
+            return "Continued the stopped game."
+        case "held":
+            return f"{'Stepped to' if data['reason'] == 'step' else 'Stopped the game at'} {_place(data)}."
+        case "exceptions":
+            return f"Set the exceptions that stop the game to {data}."
+        case "called":
+            return f"Evaluated this, which may have changed the game: {data}"
+        case "detached":
+            return "Detached the debugger, which removed all breakpoints."
+    return None
+
+
+def _place(record: Mapping[str, Any]) -> str:
+    name = record["file"].replace("\\", "/").rpartition("/")[2]
+    return f"{name}:{record['line']}" if name else "a place with no source"
