@@ -1,20 +1,15 @@
 """Follows a game, and keeps what a replay needs to know."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import wraps
-from inspect import signature
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.game import Game
 from playproof.evals.scenarios import mentions
-from playproof.graphs.errors import PlayproofError
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 
@@ -57,10 +52,7 @@ def read_pictures(step: Step) -> dict[str, bytes]:
 
 
 class Follower:
-    """Steps come from the game's events, read on a thread because a game keeps only the newest.
-
-    Events do not tell of time control, nor which image coordinates refer to, so those methods are wrapped.
-    """
+    """Reads the game's events on a thread, because a game keeps only the newest."""
 
     def __init__(self, game: Game) -> None:
         self.history: list[Happening] = []
@@ -69,15 +61,10 @@ class Follower:
         self._lock = threading.RLock()
         self._last = 0
         self._under_way: dict[str, Played] = {}
-        self._scale: float | None = 1
+        self._scale = 1.0
         self._speed = 1.0
-        self._wrappers: dict[str, Callable[..., Any]] = {}
         self._stopped = False
         self.catch_up()
-        self._wrap("see", self._see)
-        self._wrap("set_time_scale", self._set_time_scale)
-        for name in ("step_frames", "step_until", "see_over_time"):
-            self._wrap(name, self._pass_time)
         threading.Thread(target=self._follow, name="playproof-recorder", daemon=True).start()
 
     def catch_up(self) -> None:
@@ -91,9 +78,6 @@ class Follower:
         with self._lock:
             self.catch_up()
             self._stopped = True
-        for name, wrapper in self._wrappers.items():
-            if vars(self._game).get(name) is wrapper:  # Or another recorder has wrapped it since.
-                setattr(self._game, name, wrapper.__wrapped__)
 
     def _follow(self) -> None:
         while not self._stopped:
@@ -103,6 +87,7 @@ class Follower:
     def _take(self, event: Event) -> None:
         data = event.data
         if event.kind == "step":
+            self._scale = data["scale"]
             self._under_way[data["id"]] = self._begin(Step.model_validate(data["step"]))
         elif event.kind == "input":
             step_id, is_decoy, _ = data["id"].partition(".decoy-")
@@ -113,8 +98,10 @@ class Follower:
             with suppress(ValidationError):  # A step that is not valid did nothing.
                 if not verdict.replayed:
                     self.history.append((played or self._begin(Step.model_validate(verdict.step)), verdict))
-        elif event.kind == "frame" and not self._wrappers and data["size"] != data["frame_size"]:
-            self._scale = None  # It may have been a shrunk frame, a contact sheet or the scene view.
+        elif event.kind == "time":
+            self._speed = data.get("scale", self._speed)
+            if "seconds" in data:
+                self.history.append(Pause(data["seconds"] * self._speed, data["action"]))
         elif event.kind == "closed":
             self._stopped = True
 
@@ -123,44 +110,3 @@ class Follower:
         by_default = can.restore == "exact" and can.harmless_restore
         paired = step.control == "paired" or (step.control == "auto" and by_default)
         return Played(step, self._scale, self._speed, paired, read_pictures(step))
-
-    def _wrap(self, name: str, around: Callable[[Callable[..., Any], dict[str, Any]], Any]) -> None:
-        method = getattr(self._game, name)
-
-        @wraps(method)
-        def wrapper(*args: Any, **kwargs: Any) -> Any:
-            arguments = signature(method).bind(*args, **kwargs).arguments
-            return method(**arguments) if self._stopped else around(method, arguments)
-
-        self._wrappers[name] = wrapper
-        setattr(self._game, name, wrapper)
-
-    def _see(self, see: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        shot = see(**arguments)
-        with self._lock:
-            self.catch_up()
-            if arguments.get("view", "game") == "game":
-                self._scale = max(shot.frame_size) / max(shot.size)
-        return shot
-
-    def _set_time_scale(self, set_time_scale: Callable[..., Any], arguments: dict[str, Any]) -> None:
-        set_time_scale(**arguments)
-        with self._lock:
-            self.catch_up()
-            self._speed = arguments["scale"]
-
-    def _pass_time(self, method: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        began = self._game_time()
-        try:
-            return method(**arguments)
-        finally:
-            ended = self._game_time()
-            with self._lock:
-                self.catch_up()
-                if began is not None and ended is not None and ended > began:
-                    self.history.append(Pause((ended - began) * self._speed, method.__name__))
-
-    def _game_time(self) -> float | None:
-        with suppress(PlayproofError):
-            return self._game.probe().time
-        return None

@@ -1,7 +1,7 @@
 """One run of a task: the agent's turn, its grade, and the idle control."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from playproof.agent_tools.game import Game
@@ -34,7 +34,7 @@ class TaskRun:
         self.attempt = Attempt(goal=mask.text(task.goal), kind=kind, agent=mask.text(str(task.agent)))
         self._verdicts: list[Verdict] = []
         self._crash: str | None = None
-        self._held = False
+        self._held = self._lapsed = False
         self._took = 0.0
         self._time_scale = 1.0
         self._met_idle: list[bool | None] = []
@@ -50,15 +50,14 @@ class TaskRun:
         if self.attempt.broken:
             return
         if self.needs_control and rewinds:
-            saves = game._driver  # A `Game` has no public restore.
-            start = saves.save()
+            start = game.save()
             self._play_and_grade(game)
-            end = saves.save()
-            saves.restore(start)
+            end = game.save()
+            game.restore(start)
             self.control(game)
-            saves.restore(end)
+            game.restore(end)
             for token in (start, end):
-                saves.discard(token)
+                game.discard(token)
         else:
             self._play_and_grade(game)
 
@@ -67,7 +66,8 @@ class TaskRun:
         grader, seconds = Grader(game, self._task.success), max(self._took, self._task.control_for)
         if self._time_scale != 1:
             game.set_time_scale(self._time_scale)
-        self.attempt.broken = grader.holds(within=seconds)
+        # The agent was graded at normal speed, at which a passing state lasts longer.
+        self.attempt.broken = grader.holds(self._task.hold_for / self._time_scale, within=seconds)
         self._met_idle = [True] * len(self._task.success) if self.attempt.broken else list(grader.parts_met())
         self.attempt.idle_seconds, self.needs_control = seconds, False
 
@@ -87,7 +87,7 @@ class TaskRun:
         else:
             lack = shortcoming(task, attempt, self._verdicts, held=self._held)
             attempt.passed = not (lack or self._crash)
-            remarks = [self._ending(), lack or (attempt.passed and _PASSED[attempt.kind]), self._caveat()]
+            remarks = [self._ending(), lack or (attempt.passed and _PASSED[attempt.kind]), *self._caveats()]
             attempt.reason = self._mask.text(" ".join(each for each in remarks if each))
 
     def _play_and_grade(self, game: Game) -> None:
@@ -108,16 +108,21 @@ class TaskRun:
             self._take_down(turn)
         if turn.crash and task.agent.factory is None:
             raise PlayproofError(f"The model {task.agent} failed, so the task was not graded. {turn.crash}")
-        attempt.checks = grader.checks()
+        checks = grader.checks()
+        self._took, self._time_scale = stopwatch(), turn.time_scale
+        met = all(check.met for check in checks)
+        if task.impossible:  # An effect that is still on its way would reach the goal too.
+            self._held = grader.holds(task.hold_for, within=task.hold_for)
+        else:
+            self._held = met and (not task.success or grader.holds(task.hold_for))
+        self._lapsed = met and not self._held
+        attempt.checks = checks if met == self._held else grader.checks()
         for check in attempt.checks:
             check.expectation, check.values = self._mask.data((check.expectation, check.values))
-        met = all(check.met for check in attempt.checks)
-        self._held = met and (not task.success or grader.holds())
         attempt.achieved = (
             not shortcoming(task, attempt, self._verdicts, held=self._held) if task.bug else self._held
         )
-        self._took, self._time_scale = stopwatch(), turn.time_scale
-        attempt.game_seconds = round(self._took, 3)
+        attempt.game_seconds = round(stopwatch(), 3)
 
     def _take_down(self, turn: Turn) -> None:
         attempt, meter, mask = self.attempt, turn.meter, self._mask
@@ -138,16 +143,19 @@ class TaskRun:
             return f"The agent was stopped at its budget ({limit}: {getattr(self._task.budget, limit):.10g})."
         return self._crash and f"The agent failed. {self._crash.rstrip('.')}."
 
-    def _caveat(self) -> str | None:
-        attempt = self.attempt
+    def _caveats(self) -> Iterator[str]:
+        attempt, task = self.attempt, self._task
+        if self._lapsed:
+            yield f"`success` was true when the agent ended, but did not hold for {task.hold_for:g} s."
         if attempt.false_claim:
-            return "The agent's claim of success is false."
+            yield "The agent's claim of success is false."
+        if task.budget.tokens and task.agent.model is not None and attempt.tokens is None:
+            yield "The model reported no tokens, so that budget was not applied."
         if attempt.passed and attempt.kind == "goal" and (idle := attempt.idle_seconds or 0) < self._took:
-            return (
+            yield (
                 f"This game cannot be put back, so the idle control covered only {idle:g} s of the agent's "
                 f"{self._took:.1f} s. Raise `control_for` to rule out a timer."
             )
-        return None
 
 
 def _stopwatch(game: Game) -> Callable[[], float]:
