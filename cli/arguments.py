@@ -58,6 +58,13 @@ def build_parser() -> ArgumentParser:
     panel.add_argument("--port", metavar="N", type=int, default=0, help="serve on this port (any free one)")
     panel.add_argument("--no-browser", action="store_true", help="only print the link")
 
+    _add_mcp(command("mcp", "serve the agent tools to an MCP client, on standard input and output"))
+    config = command("mcp-config", "print or write the entry that makes an MCP client start Playproof")
+    config.add_argument("client", choices=["claude-desktop", "claude-code", "cursor", "vscode", "codex"])
+    config.add_argument("--write", action="store_true", help="merge it into the client's settings")
+    config.add_argument("--file", metavar="PATH", type=_path, help="write this file, not the usual one")
+    _add_mcp(config)
+
     for name, purpose in [
         ("install-unity", "add Playproof's package to a Unity project, or upgrade it there"),
         ("uninstall-unity", "take the package out again, and leave the project as it was"),
@@ -91,6 +98,14 @@ def _add_agent(parser: ArgumentParser) -> None:
     add("--model", metavar="PROVIDER:NAME", type=_text, help="the chat model that plays tasks")
     add(
         "--agent", metavar="MODULE:FACTORY", type=_text, help="your own agent for tasks, or reference or idle"
+    )
+
+
+def _add_mcp(parser: ArgumentParser) -> None:
+    parser.epilog = "With no target: the running session, or else the Unity game that is running."
+    _add_target(parser)
+    parser.add_argument(
+        "--groups", metavar="GROUP", nargs="+", help="only these of eyes, hands, pixels, game and debugger"
     )
 
 

@@ -1,0 +1,106 @@
+"""`playproof mcp-config`."""
+
+import json
+import os
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from playproof.cli import main
+
+
+@pytest.fixture(autouse=True)
+def _in_a_throwaway_home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "CODEX_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+
+
+def files_here():
+    return [path.name for path in Path().iterdir()]
+
+
+async def test_the_printed_entry_starts_a_server(capsys, tmp_path):
+    (tmp_path / "mcp.py").write_text("raise SystemExit('a module of the user')")
+    assert main(["mcp-config", "claude-desktop", "--target", "sandbox", "--groups", "pixels"]) == 0
+    entry = json.loads(capsys.readouterr().out)["mcpServers"]["playproof"]
+    assert files_here() == ["mcp.py"]
+    async with Client(StdioServerParameters(**entry, env=dict(os.environ))) as client:
+        tools = (await client.list_tools()).tools
+    assert [tool.name for tool in tools] == ["vision_locate", "vision_tap", "vision_locate_image"]
+
+
+@pytest.mark.parametrize(
+    ("client", "file", "table"),
+    [
+        ("claude-code", ".mcp.json", "mcpServers"),
+        ("cursor", ".cursor/mcp.json", "mcpServers"),
+        ("vscode", ".vscode/mcp.json", "servers"),
+    ],
+)
+def test_writing_keeps_everything_else(tmp_path, client, file, table):
+    assert main(["mcp-config", client, "--write"]) == 0
+    path = tmp_path / file
+    settings = json.loads(path.read_text()) | {"thème": "dark"}
+    settings[table] |= {"other": {"command": "other"}}
+    settings[table]["playproof"]["env"] = {"A": "1"}
+    path.write_text(json.dumps(settings), encoding="utf-8-sig")
+    (tmp_path / "Game").mkdir()
+
+    assert main(["mcp-config", client, "--write", "--target", "unity:Game"]) == 0
+    settings[table]["playproof"]["args"] += ["--target", f"unity:{tmp_path / 'Game'}"]
+    assert json.loads(path.read_bytes()) == settings
+
+
+@pytest.mark.parametrize(
+    "others", ['[mcp_servers.other]\ncommand = "other"\n\n[tui]\nx = 1\n', "", "mcp_servers = {}\n"]
+)
+def test_codex_keeps_its_comments(tmp_path, others):
+    path, before = tmp_path / "config.toml", f'# Mine.\nmodel = "m"  # Too.\n{others}'
+    path.write_text(before)
+    assert main(["mcp-config", "codex", "--write"]) == 0
+    after = tomllib.loads(path.read_text())
+    assert after["mcp_servers"].pop("playproof")["command"] == sys.executable
+    assert after == {"mcp_servers": {}} | tomllib.loads(before)
+    assert path.read_text().startswith('# Mine.\nmodel = "m"  # Too.\n')
+
+
+@pytest.mark.parametrize(
+    ("client", "content"),
+    [
+        ("vscode", b'// Mine.\n{"servers": {}}'),
+        ("cursor", b'{"mcpServers": []}'),
+        ("cursor", b'{"a": 1, "a": 2}'),
+        ("cursor", b"[]"),
+        ("cursor", b"\xff\xfe{"),
+        ("codex", b"[mcp_servers"),
+    ],
+)
+def test_a_file_that_cannot_be_parsed_is_left_alone(tmp_path, capsys, client, content):
+    (path := tmp_path / "settings").write_bytes(content)
+    assert main(["mcp-config", client, "--write", "--file", str(path)]) == 2
+    assert "It is unchanged" in capsys.readouterr().err
+    assert (path.read_bytes(), files_here()) == (content, ["settings"])
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError("No space left on device")
+
+    (path := tmp_path / ".mcp.json").write_text("{}")
+    monkeypatch.setattr(os, "fsync", full)
+    assert main(["mcp-config", "claude-code", "--write"]) == 2
+    assert (path.read_text(), files_here()) == ("{}", [".mcp.json"])
+
+
+@pytest.mark.parametrize(
+    ("options", "fix"),
+    [(["--groups", "eye"], "'eyes'"), (["--target", "unty"], "'unity'"), (["--set", "tokn=1"], "'token'")],
+)
+def test_an_entry_that_could_not_start_is_not_written(capsys, options, fix):
+    assert main(["mcp-config", "cursor", "--write", *options]) == 2
+    assert f"Did you mean {fix}?" in capsys.readouterr().err
+    assert files_here() == []
