@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable
 from hashlib import sha256
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol
 from uuid import uuid4
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Checkpointer, Command
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic makes no schema of `typing`'s.
 
 from playproof.graphs.plain import plain
 from playproof.graphs.port import GamePort

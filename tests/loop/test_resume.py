@@ -313,3 +313,10 @@ def test_a_process_really_killed_inside_act(tmp_path):
     assert run("start").returncode == -signal.SIGKILL
     assert run("resume").stdout.strip() == "inconclusive"
     assert (tmp_path / "swords").read_text() == "sword\n"
+
+
+def test_the_graph_has_the_schemas_that_langgraphs_server_asks_for():
+    with connect("sandbox") as game:
+        graph = game.graph()
+        assert list(graph.get_input_jsonschema()["properties"]) == ["step"]
+        assert list(graph.get_context_jsonschema()["properties"]) == ["playproof_step_id"]
