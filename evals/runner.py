@@ -54,7 +54,7 @@ def run_scenario(
     scenario: Scenario, folder: Path | None = None, listener: Listener | None = None
 ) -> ScenarioResult:
     """Connect afresh, stop at the first failure, and always close the game."""
-    listener, mask, result = listener or Listener(), _mask(scenario), _blank(scenario)
+    listener, mask, result = listener or Listener(), mask_for(scenario), _blank(scenario)
     started = time.monotonic()
     listener.scenario_started(result)
     # Known before the game starts, so that the log of one that fails to start is masked too.
@@ -127,7 +127,7 @@ def _connected(scenario: Scenario, folder: Path, result: ScenarioResult, mask: M
         mask.logs(folder)
 
 
-def _mask(scenario: Scenario) -> Mask:
+def mask_for(scenario: Scenario) -> Mask:
     """A provider's error, or an agent's own, may quote its key."""
     keys = [name for name, value in os.environ.items() if name.endswith("_API_KEY") and len(value) >= 16]
     return Mask([*scenario.secrets, *(keys if scenario.task else ())])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playproof.evals.masking import Mask
 from playproof.evals.results import ScenarioResult
-from playproof.evals.runner import _mask
+from playproof.evals.runner import mask_for
 from playproof.evals.scenarios import Scenario
 
 TIMED_OUT = "The scenario timed out"
@@ -27,7 +27,7 @@ class Job:
     def mask(self) -> Mask:
         # A secret that is not set here is for the run itself to report.
         known = [name for name in self.scenario.secrets if os.environ.get(name)]
-        return _mask(replace(self.scenario, secrets=known))
+        return mask_for(replace(self.scenario, secrets=known))
 
     def blank(self, error: str | None = None) -> ScenarioResult:
         """Its result before any step."""
