@@ -25,6 +25,7 @@ from playproof.graphs.errors import PlayproofError
 from playproof.graphs.verify.stop import place_of
 
 _POLL = 0.05
+_LONGEST_WAIT = 24 * 3600
 
 
 class Debugger:
@@ -110,11 +111,14 @@ class Debugger:
         resume: bool = False,
     ) -> Breakpoint:
         self.attach()
+        meddles = bool(log or condition) and current_actor() == "person"
+        self._link.probes += meddles  # Before and after, for a step that ends or begins meanwhile.
         placed = self._events.setting(
             lambda: self._live.set_breakpoint(
                 file, line, condition=condition, hit_count=hit_count, log=log, resume=resume
             )
         )
+        self._link.probes += meddles
         return self._mask(placed)
 
     def remove_breakpoint(self, id: int) -> None:
@@ -142,6 +146,8 @@ class Debugger:
 
         When a person continues, steps or pauses, the wait ends with the stop that this leaves, if any.
         """
+        if not timeout <= _LONGEST_WAIT:
+            raise PlayproofError(f"`timeout` must be from 0 to {_LONGEST_WAIT} seconds, not {timeout!r}.")
         deadline, session, moves = time.monotonic() + timeout, self._latest, self._persons_moves
         take = self._persons_hits.take if current_actor() == "person" else session.wait_hit
         while True:

@@ -36,7 +36,7 @@ from playproof.graphs.verify.graph import build_verify_graph
 from playproof.graphs.verify.stop import Stop
 
 _BY_REPLAY = "by replay"
-_HELD_MEANWHILE = "the debugger held the game during the step, and whoever holds a game can change it"
+_MEDDLED = "the debugger was used during the step, which may have changed the game"
 
 
 class Driver:
@@ -49,7 +49,7 @@ class Driver:
         self.pointer = Pointer(link)
         self._scales = dict.fromkeys(ACTORS, 1.0)
         self._refusal: str | None = None
-        self._stops_when_admitted = 0
+        self._meddling_when_admitted = 0
         self._stops_when_rewound: int | None = None
         self._announced: str | None = None
         self._editor_commands: set[str] = set()
@@ -103,7 +103,7 @@ class Driver:
                         self.clock.run_for_step()
                 yield disturbed
         except BaseException:
-            self._end_turn(step_id, finished=False)
+            self._end_turn(step_id, None)
             raise
 
     def admit(self, step_id: str, step: Step) -> None:
@@ -116,7 +116,7 @@ class Driver:
             if isinstance(action, Command) and "command" in self.capabilities.inputs:
                 self._require_command(action.name)
         self._announced = step_id
-        self._stops_when_admitted, self._stops_when_rewound = self._link.stops, None
+        self._meddling_when_admitted, self._stops_when_rewound = self._link.meddling, None
         self.progress = Progress(step_id, self.events, self._link.secrets)
         self.running = Running(self.progress.report)
         self.events.publish(
@@ -133,8 +133,7 @@ class Driver:
             self._history.add(verdict, scale)
         self._announced = self.progress = self.last_frame = self._stops_when_rewound = None
         self._tripwires.clear()
-        self._end_turn(verdict.id, finished=True)
-        self.events.publish("verdict", verdict.model_dump(mode="json"))
+        self._end_turn(verdict.id, verdict)
 
     def watch_hits(self, places: list[str]) -> None:
         if not self._adapter.capabilities.hits:  # Or it reports them itself.
@@ -209,7 +208,7 @@ class Driver:
         self.pointer.follow(input)
         if ".decoy-" not in input.id:
             self._stops_when_rewound = None
-        was_held = self._link.stops != self._stops_when_admitted
+        meddled = self._link.meddling != self._meddling_when_admitted
         revealed = replace(input, action=self._with_secrets(input.action), running=self.running)
         try:
             receipt = self._receipts.tidy(input.id, self._link.send(revealed))
@@ -218,8 +217,8 @@ class Driver:
             receipt = receipt if receipt.outcome != "unknown" else Receipt("unknown", str(error))
         if receipt.outcome == "failed" and self.running.overdue:
             return replace(receipt, detail=f"{receipt.detail} It had run past its `time_limit`.")
-        # The action's own run notices a later stop.
-        return replace(receipt, extra={**receipt.extra, "caveat": _HELD_MEANWHILE}) if was_held else receipt
+        # The action's own run notices what comes later.
+        return replace(receipt, extra={**receipt.extra, "caveat": _MEDDLED}) if meddled else receipt
 
     def receipt(self, input_id: str) -> Receipt:
         try:
@@ -295,11 +294,14 @@ class Driver:
             understudy.debugger.detach()
         self._tripwires.watch(places)
 
-    def _end_turn(self, step_id: str, *, finished: bool) -> None:
+    def _end_turn(self, step_id: str, verdict: Verdict | None) -> None:
         if self.turns.holds(step_id):
             with suppress(PlayproofError):  # A game that has gone cannot be frozen.
                 self.clock.end_step()
-        self.turns.release(step_id, finished=finished)
+        # Before anybody else has the game, so that events keep the order of what happened.
+        if verdict is not None:
+            self.events.publish("verdict", verdict.model_dump(mode="json"))
+        self.turns.release(step_id, finished=verdict is not None)
 
     def _with_secrets(self, action: Action) -> Action:
         if isinstance(action, Type) and action.secret:

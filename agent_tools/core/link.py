@@ -30,6 +30,8 @@ class Link:
         self._debuggable = debuggable
         self._declared: Capabilities | None = None
         self.stops = 0
+        self.probes = 0
+        """Rises when a person sets a log point or a condition, which runs the game's getters."""
         self.hits = HitLog()
         self.held = ""
         """Where a debugger holds the game, in a sentence. Empty while it runs."""
@@ -55,6 +57,11 @@ class Link:
             )
             self._declared = declared
         return self._widened
+
+    @property
+    def meddling(self) -> int:
+        """Rises whenever the debugger may have changed the game."""
+        return self.stops + self.probes
 
     def hold(self, where: str) -> None:
         self.held = where
@@ -135,8 +142,8 @@ class Link:
             after = request.logs_after
             new = [entry for entry in seen.logs if after is not None and entry.number > after]
             seen = replace(seen, logs=new, last_log=max(seen.last_log, seen.logs[-1].number))
-        if self.stops:  # Whoever holds a game may change it, by evaluating.
-            seen = replace(seen, outside_inputs=seen.outside_inputs + self.stops)
+        if meddling := self.meddling:  # Whoever holds a game may change it, by evaluating.
+            seen = replace(seen, outside_inputs=seen.outside_inputs + meddling)
         if seen.image is not None and not request.image:
             seen = replace(seen, image=None)
         return seen

@@ -24,7 +24,9 @@ class News:
         self._heard = 0
         self._persons_steps: set[str] = set()
         self._cut_short = False
-        """An agent's input met a stop, and the agent has not seen the game go on since."""
+        """An agent's last input met a stop, and the agent has not seen the game go on since."""
+        self._let_go = False
+        """A person has let the game go since that input."""
         self.take()  # What came before the toolkit is not news.
 
     def take(self) -> list[str]:
@@ -32,34 +34,40 @@ class News:
             events = self._game.events(self._heard)
             self._heard = events[-1].number if events else self._heard
             said: list[str] = []
-            for sentence in filter(None, map(self._hear, events)):
+            ran_on = False
+            for event in events:
+                sentence = self._hear(event)
+                if self._cut_short and self._let_go:  # In either order: a quick person beats the verdict.
+                    ran_on, self._cut_short = True, False
+                if not sentence:
+                    continue
                 if said and sentence.startswith("Stepped") and said[-1].startswith("Stepped"):
                     said.pop()
                 said.append(sentence if len(sentence) <= _LONGEST else f"{sentence[:_LONGEST]}…")
             if len(said) > _MOST:
                 said = [f"Did {len(said) - _MOST} earlier things.", *said[-_MOST:]]
-            # Last, because a quick person lets the game go before the verdict is out.
-            if self._cut_short and any(_lets_go(each) and each.data["by"] == "person" for each in events):
-                said.append(_DO_NOT_REPEAT)
-                self._cut_short = False
-            return said
+            return [*said, _DO_NOT_REPEAT] if ran_on else said
         return []
 
     def _hear(self, event: Event) -> str | None:
         data = event.data
         if event.kind == "verdict":
             return self._hear_verdict(data)
+        if event.kind == "input":
+            self._cut_short = self._let_go = False
         if data.get("by") != "person":
             self._cut_short &= not _lets_go(event)
             return None
+        self._let_go |= _lets_go(event)
         if event.kind == "step":
             self._persons_steps.add(data["id"])
         elif event.kind == "pause":
             return "Paused you: your actions will wait." if data["paused"] else "Let you go on."
         elif event.kind == "time":
             return _of_time(data)
-        elif event.kind == "debugger" and not self._persons_steps:  # A step's own breakpoints go with it.
-            return _of_debugger(data)
+        elif event.kind == "debugger":
+            is_a_steps_own = self._persons_steps and data["event"] in ("breakpoint", "removed")
+            return None if is_a_steps_own and data["data"]["resume"] else _of_debugger(data)
         return None
 
     def _hear_verdict(self, verdict: Mapping[str, Any]) -> str | None:
@@ -67,8 +75,7 @@ class News:
             self._persons_steps.remove(verdict["id"])
             sent = verdict["sent"]
             return f"Played a step ({verdict['status']}): {Step(**verdict['step'])}." if sent else None
-        if verdict["sent"]:
-            self._cut_short = verdict["status"] == "stopped-at-breakpoint"
+        self._cut_short |= verdict["sent"] and verdict["status"] == "stopped-at-breakpoint"
         return None
 
 
@@ -95,6 +102,8 @@ def _of_debugger(told: Mapping[str, Any]) -> str | None:
             return f"Removed breakpoint {data['id']} at {_place(data)}."
         case "released" if told["how"] == "continue":
             return "Continued the stopped game."
+        case "released" if told["how"] == "step":  # It may end at a breakpoint, or not at all.
+            return "Stepped on from the stop."
         case "held":
             return f"{'Stepped to' if data['reason'] == 'step' else 'Stopped the game at'} {_place(data)}."
         case "exceptions":

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Self
 
 from langchain_core.tools import BaseTool, BaseToolkit
-from pydantic import ConfigDict, PrivateAttr, SkipValidation, model_validator
+from pydantic import ConfigDict, PrivateAttr, SkipValidation, field_validator, model_validator
 
 from playproof.agent_tools.connection import connect
 from playproof.agent_tools.game import Game
@@ -57,12 +57,17 @@ class GameToolkit(BaseToolkit):
 
     _session: Session = PrivateAttr()
 
+    @field_validator("game")
+    @classmethod
+    def _is_no_target(cls, game: Game | str | None) -> Game | None:
+        if isinstance(game, str):
+            raise ValueError(f"`game` is what `connect` returns. Did you mean target={game!r}?")
+        return game
+
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         if self.game is not None and (self.target or self.settings):
             raise ValueError("give either `game`, or `target` and `settings`")
-        if isinstance(self.game, str):
-            raise ValueError(f"`game` is what `connect` returns. Did you mean target={self.game!r}?")
         return self
 
     def model_post_init(self, context: Any) -> None:
