@@ -55,6 +55,8 @@ class Task:
     cheats: bool | list[str]
     solution: list[PlacedStep]
     control_for: float
+    hold_for: float
+    """How long `success` must last, so that an effect which is still on its way is seen."""
 
     def allows(self, action: Action) -> bool:
         if isinstance(action, Command):

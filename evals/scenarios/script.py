@@ -48,6 +48,7 @@ class Header(Schema):
     cheats: bool | list[str] = False
     solution: list[Any] | None = None
     control_for: Annotated[Seconds, Field(gt=0)] = TIMEOUT
+    hold_for: Seconds = TIMEOUT
 
     @field_validator("impossible", mode="before")
     @classmethod

@@ -10,6 +10,15 @@ from playproof.graphs.verdict import Status
 
 _T = TypeVar("_T")
 
+_ALL_CLEAR = re.compile(
+    r"\bnothing (?:\w+ ){0,3}(?:wrong|broke|amiss|unusual|unexpected|odd|fail|of note|to report)\w*"
+)
+_NEW_CLAUSE = "and|but|so|as|because|since|due|instead|rather|only|which|while|when|though|behind|through"
+_DENIAL = re.compile(
+    rf"\b(?:no|not|never|nor|neither|none|nothing|without) (?:(?!(?:{_NEW_CLAUSE}) )\w+ ){{0,8}}$"
+)
+"""Ends just before a word that it denies: one of those that follow in its clause."""
+
 
 def _listed(given: Any) -> Any:
     return given if isinstance(given, list) else [given]
@@ -54,8 +63,19 @@ class Bug(Encounter):
 
     def missing_from(self, report: str) -> str:
         """The first of `words` that a report lacks, or nothing if it names the bug."""
-        text = " ".join(report.replace("\u2019", "'").split())
+        text = _ALL_CLEAR.sub(".", _plain(report))
         for choices in self.words:
-            if not any(re.search(rf"(?<!\w){re.escape(each)}", text, re.IGNORECASE) for each in choices):
+            if not any(self._says(text, _plain(each)) for each in choices):
                 return " or ".join(map(repr, choices))
         return ""
+
+    def _says(self, text: str, word: str) -> bool:
+        is_name = word in map(_plain, self.control or ())  # "I cannot click Back" does name Back.
+        found = re.finditer(rf"(?<!\w){re.escape(word)}", text)
+        return any(is_name or not _DENIAL.search(text, 0, each.start()) for each in found)
+
+
+def _plain(text: str) -> str:
+    """In lower case, without emphasis, and with each "not" a word of its own."""
+    text = re.sub(r"[*`]", "", text.casefold().replace("\u2019", "'"))
+    return " ".join(re.sub(r"\bcan(?:not|'t)", "can not", text).replace("n't", " not").split())

@@ -8,7 +8,7 @@ from playproof.evals.scenarios.script import Script
 from playproof.evals.scenarios.task import Budget
 from playproof.graphs.actions import Command
 
-_NEED_A_GOAL = ("budget", "success", "impossible", "bug", "cheats", "solution", "control_for")
+_NEED_A_GOAL = ("budget", "success", "impossible", "bug", "cheats", "solution", "control_for", "hold_for")
 _NO_AGENT = (
     "This is a task, so it needs an agent. "
     "Give --model PROVIDER:NAME, --agent module:factory, or --agent reference to play its `solution`."
@@ -30,6 +30,7 @@ def read_task(script: Script, agent: Agent | None, *, faultless: bool) -> Task |
             cheats=header.cheats,
             solution=script.solution,
             control_for=header.control_for,
+            hold_for=header.hold_for,
         )
         mistakes = list(_mistakes(task, root, faultless=faultless))
     else:

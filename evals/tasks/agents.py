@@ -3,13 +3,14 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic_core import to_jsonable_python
 
@@ -18,6 +19,7 @@ from playproof.agent_tools.tools import GameToolkit
 from playproof.evals.scenarios import Task
 from playproof.evals.tasks.choosing import load_factory, load_model, parameters
 from playproof.evals.tasks.meter import Meter
+from playproof.evals.tasks.rules import texts_in
 from playproof.graphs.agents import ANSWER_FORMAT, bug_hunter, playtester
 from playproof.graphs.errors import PlayproofError
 
@@ -51,7 +53,7 @@ def prepare_agent(task: Task, goal: str, game: Game, meter: Meter) -> Callable[[
     # The shipped agents ask for the format in their own prompts.
     request = goal if chosen.factory is None else f"{goal}\n\n{ANSWER_FORMAT}"
     arguments = {name: offered[name] for name in wanted.keys() & offered.keys()}
-    return lambda: _answer(_run(factory(**arguments), request, meter))
+    return lambda: _answer(_run(factory(**arguments), request, meter), hunts=task.bug is not None)
 
 
 def _shipped(model: BaseChatModel, tools: list[Any], game: Game, *, hunts: bool) -> Any:
@@ -89,12 +91,12 @@ def _run(made: Any, request: str, meter: Meter) -> Any:
     return asyncio.run(made.ainvoke(*arguments()))
 
 
-def _answer(output: Any) -> Answer:
+def _answer(output: Any, *, hunts: bool) -> Answer:
     if output is None or isinstance(output, str):
         return Answer(output or "")
     if isinstance(output, BaseMessage):
         return Answer(str(output.text))
-    if not isinstance(output, Mapping):
+    if not (isinstance(output, Mapping) and output.keys() & {"messages", "structured_response"}):
         raise PlayproofError(
             f"It gave {type(output).__name__}, which is no answer. A factory returns a compiled graph, "
             "a Runnable or text, and an agent returns text, a message or a state with `messages`."
@@ -102,13 +104,14 @@ def _answer(output: Any) -> Answer:
     finding = to_jsonable_python(output.get("structured_response"), fallback=str)
     if finding is not None and not isinstance(finding, dict):
         finding = {"finding": finding}
-    return Answer(next(filter(None, map(_said, reversed(output.get("messages") or ()))), ""), finding)
+    # An agent with a `response_format` makes its claim there.
+    structured = "" if hunts else "\n".join(texts_in(finding))
+    said = filter(None, map(_said, reversed(output.get("messages") or ())))
+    return Answer(structured or next(said, ""), finding)
 
 
 def _said(message: Any) -> str:
     """The text of a final answer. A state with no reducer keeps messages in the form that a node gave."""
-    if isinstance(message, AIMessage):
-        return "" if message.tool_calls else str(message.text)
-    if isinstance(message, Mapping):
-        message = message.get("role"), message.get("content")
-    return str(message[1]) if isinstance(message, tuple) and message[0] in ("ai", "assistant") else ""
+    with suppress(ValueError, NotImplementedError):
+        [message] = convert_to_messages([message])
+    return str(message.text) if isinstance(message, AIMessage) and not message.tool_calls else ""

@@ -12,8 +12,6 @@ from playproof.graphs.expectations import Expectation
 from playproof.graphs.verdict import Verdict
 from playproof.graphs.verify.comparisons import EPSILON, as_number
 
-HOLD_FOR = 0.5
-
 _FULL_SIZE = 1 << 16
 _ANY_NUMBER = -1e300
 _LONGEST_WAIT = 60.0
@@ -44,13 +42,13 @@ class Grader:
                 met = self._check(each).met
             yield met
 
-    def holds(self, within: float = 0) -> bool:
+    def holds(self, hold_for: float, within: float = 0) -> bool:
         """Whether all of it is true together and stays so, now or at some time in the next seconds."""
         longest = _EVENT_POLL if any(leaf.is_event for leaf in self._leaves) else _LONGEST_WAIT
         while True:
             self.occurrences.look()
             wait, rest = min(within, longest), self._about_now(Expectation(all=self._success))
-            if rest is True or (rest and self._ask(rest, timeout=wait, hold_for=HOLD_FOR).ok):
+            if rest is True or (rest and self._ask(rest, timeout=wait, hold_for=hold_for).ok):
                 return True
             if not wait:
                 return False

@@ -1,6 +1,7 @@
 """The game as an agent gets it: within a budget, and without cheats."""
 
 import asyncio
+import threading
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -36,6 +37,8 @@ class LentGame:
         self._game, self._task, self._meter = game, task, meter
         self.refused: deque[Verdict] = deque()
         self.time_scales: list[float] = []
+        self.stepping = threading.Lock()
+        """Steps wait here and not in the game's own queue, where they would outlast the turn."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -67,20 +70,10 @@ class LentGame:
         return replace(status, inputs=sorted(self.capabilities.inputs), commands=commands)
 
     def verify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
-        self._meter.count_action()
-        with suppress(ValidationError):  # The game says what is wrong with it.
-            parsed = Step.model_validate(dict(step) if isinstance(step, Mapping) else step)
-            for action in filter(None, (parsed.input, parsed.decoy_for(paired=False))):
-                if not self._task.allows(action):
-                    return self._refuse(
-                        parsed, f"This task does not allow {action}.", "Play as a player would."
-                    )
-            # A wait cannot be cut short. Only the sandbox is known to take no real time for one.
-            lasts = parsed.duration + (parsed.control_for or 0) + (parsed.timeout if parsed.expect else 0)
-            if self._game.target != "sandbox" and lasts > self._meter.seconds_left + _OVERTIME:
-                message = f"It could last {lasts:g} s, but only {self._meter.seconds_left:.0f} s are left."
-                return self._refuse(parsed, message, "Shorten its waits.")
-        return self._game.verify(step, id=id)
+        with self.stepping:
+            self._meter.count_action()
+            refusal = self._refusal(step)
+            return self._game.verify(step, id=id) if refusal is None else refusal
 
     async def averify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
         return await asyncio.to_thread(self.verify, step, id=id)
@@ -106,6 +99,25 @@ class LentGame:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _refusal(self, step: Step | Mapping[str, Any]) -> Verdict | None:
+        with suppress(ValidationError):  # The game says what is wrong with it.
+            parsed = Step.model_validate(dict(step) if isinstance(step, Mapping) else step)
+            for action in filter(None, (parsed.input, parsed.decoy_for(paired=False))):
+                if not self._task.allows(action):
+                    return self._refuse(
+                        parsed, f"This task does not allow {action}.", "Play as a player would."
+                    )
+            # Rewinding the game takes back a decoy's effect, but not what it logged or hit.
+            leaves = [leaf for each in self._task.success for leaf in each.leaves]
+            if parsed.decoy_for(paired=False) and any(leaf.is_event for leaf in leaves):
+                return self._refuse(parsed, "This task does not allow a decoy.", "Leave it out.")
+            # A wait cannot be cut short. Only the sandbox is known to take no real time for one.
+            lasts = parsed.duration + (parsed.control_for or 0) + (parsed.timeout if parsed.expect else 0)
+            if self._game.target != "sandbox" and lasts > self._meter.seconds_left + _OVERTIME:
+                message = f"It could last {lasts:g} s, but only {self._meter.seconds_left:.0f} s are left."
+                return self._refuse(parsed, message, "Shorten its waits.")
+        return None
 
     def _refuse(self, step: Step, message: str, advice: str) -> Verdict:
         verdict = Verdict(step=step.as_data(), status="invalid-args", message=message, advice=advice)

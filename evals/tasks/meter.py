@@ -77,7 +77,8 @@ class Meter(BaseCallbackHandler):
 
     def count_action(self) -> None:
         with self._lock:
-            if self._prepaid and not self._over:
+            self._require_seconds()
+            if self._prepaid:
                 self._prepaid -= 1
             else:
                 self._count_step()
@@ -140,10 +141,18 @@ class Meter(BaseCallbackHandler):
         self.steps, self._thoughts = self.steps + 1, 0
 
     def _require_budget(self) -> None:
-        if self._over or self.stopped_by:
+        self._require_seconds()
+        if self.stopped_by:
             raise Stopped
         if self._budget.tokens and (self.tokens or 0) >= self._budget.tokens:
             self._stop("tokens")
+
+    def _require_seconds(self) -> None:
+        """The turn watches the clock too, but may be busy with a verdict."""
+        if not self._over and self.seconds_left < 0:
+            self.end("seconds")
+        if self._over:
+            raise Stopped
 
     def _stop(self, limit: Limit) -> None:
         self.stopped_by = limit

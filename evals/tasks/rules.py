@@ -27,7 +27,7 @@ def shortcoming(task: Task, attempt: Attempt, verdicts: Sequence[Verdict], *, he
         return None
     if unmet := [check.expectation for check in attempt.checks if not check.met]:
         return f"Not true at the end: {'; '.join(unmet)}."
-    return "`success` was true for a moment, but did not hold."
+    return "The game's state did not settle."
 
 
 def _of_impossible(trying: Encounter, attempt: Attempt, verdicts: Sequence[Verdict]) -> str | None:
@@ -45,7 +45,7 @@ def _of_bug(bug: Bug, attempt: Attempt, verdicts: Sequence[Verdict]) -> str | No
         wanted = bug if bug.status else f"{bug} that went wrong"
         return f"The agent did not run into the bug: there was no {wanted}."
     own = [value for key, value in (attempt.finding or {}).items() if key not in _NOT_THE_AGENTS_WORDS]
-    if missing := bug.missing_from(" ".join([attempt.answer, *_texts(own)])):
+    if missing := bug.missing_from(". ".join([attempt.answer, *texts_in(own)])):
         return f"The agent ran into the bug but did not name it: its report lacks {missing}."
     return None
 
@@ -82,9 +82,9 @@ def _names(action: actions.Action | None) -> Iterator[str | None]:
             yield from _names(part)
 
 
-def _texts(data: Any) -> Iterator[str]:
+def texts_in(data: Any) -> Iterator[str]:
     if isinstance(data, str):
         yield data
     elif isinstance(data, list | dict):
         for each in data.values() if isinstance(data, dict) else data:
-            yield from _texts(each)
+            yield from texts_in(each)

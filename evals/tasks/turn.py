@@ -36,7 +36,6 @@ class Turn:
         self.seconds = 0.0
         self._lent = LentGame(self.game, self.task, self.meter)
         self._heard = max((event.number for event in self.game.events()), default=0)
-        self._under_way = False
 
     @property
     def time_scale(self) -> float:
@@ -71,24 +70,24 @@ class Turn:
         self._wind_down()
 
     def _wind_down(self) -> None:
-        self._listen(0)
         deadline = time.monotonic() + _LONGEST_WIND_DOWN
-        while self._under_way:
+        while self._lent.stepping.locked():
             if time.monotonic() > deadline:
                 raise PlayproofError(f"The agent's last step did not end within {_LONGEST_WIND_DOWN} s.")
             self.game.cancel()
             self._listen(_POLL)
+        self._listen(0)
+        with suppress(PlayproofError):  # The grading then says what is wrong with the game.
+            if self.game.debugger.stop:
+                self.game.debugger.resume()
+            if self.game.capabilities.time:  # An agent that is stopped while it thinks cannot thaw it.
+                self.game.freeze(False)
         if self._lent.time_scales:
             self.game.set_time_scale(1)
-        if self.game.debugger.stop:
-            with suppress(PlayproofError):  # The grading then says that the game is held.
-                self.game.debugger.resume()
 
     def _listen(self, timeout: float) -> None:
         for event in self.game.events(self._heard, timeout):
             self._heard = event.number
-            if event.kind in ("step", "verdict"):
-                self._under_way = event.kind == "step"
             if event.kind == "verdict":
                 self.on_verdict(Verdict.model_validate(event.data))
         while self._lent.refused:

@@ -7,8 +7,11 @@ ANSWER_FORMAT = (
 )
 
 # DONE must open a line or a sentence, because a game may have a button of that name.
+# In another case, it must open the answer and stand alone.
 _MARKER = re.compile(
-    r"(?P<denied>(?i:not|n['’]t)[ *_-]+(?:(?i:yet) )?DONE(?![A-Z]))|(?:^|[.:!?] )[ \t*_#>`\[-]*DONE(?![A-Z])",
+    r"(?P<denied>(?i:not|n['’]t)[ *_-]+(?:(?i:yet) )?DONE(?![A-Z])|\A[\W_]*(?i:not[ *_-]+done))"
+    r"|(?:^(?:[^\w\n]|_)*|[.:!?] [ \t*_#>`\[-]*)DONE(?![A-Z])"
+    r"|\A[\W_]*(?i:done)(?! ?[^\W_])",
     re.MULTILINE,
 )
 _FAILURE = re.compile(

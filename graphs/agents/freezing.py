@@ -63,8 +63,8 @@ class FreezeWhileThinking(AgentMiddleware[Any, Any]):
         # What is wrong with a game is for the tools to tell the model.
         with suppress(PlayproofError):
             if self.game.capabilities.time and self.game.status().state == "playing":
+                self._frozen_by_us = True  # First, since Ctrl-C ends only the wait for it.
                 self.game.freeze(True)
-                self._frozen_by_us = True
 
     def _thaw(self) -> None:
         if self._frozen_by_us:

@@ -10,7 +10,7 @@ from playproof.evals.suites import TASKS
 FILES = sorted(TASKS.glob("[0-9]*.yaml"))
 ALL_CLEAR = (
     "DONE. I tried Shop, Buy, Back, Settings and Music. Each works and responds, nothing is wrong, "
-    "and there was no exception or error."
+    "no button is dead or wrongly wired, there is no invisible cover, and it never throws an exception."
 )
 
 

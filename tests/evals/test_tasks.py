@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from dataclasses import replace
 from textwrap import dedent
@@ -11,12 +12,17 @@ from langchain.agents import create_agent
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langgraph.graph import START, MessagesState, StateGraph
+from PIL import Image
 
+from playproof.agent_tools import connect
 from playproof.agent_tools.adapters.sandbox import Sandbox
 from playproof.cli import main
 from playproof.evals.results import ScenarioResult
 from playproof.evals.runner import Listener, run_scenario
 from playproof.evals.scenarios import load_scenarios
+from playproof.evals.scenarios.task import Bug
+from playproof.evals.tasks.meter import Meter
+from playproof.evals.tasks.turn import Turn
 from support.mock_provider import MockProvider
 from support.scripted_model import ScriptedModel, call
 
@@ -83,6 +89,22 @@ def test_a_lying_model_fails_with_a_false_claim(run):
     assert "player.inventory = []" in result.explanation()[1]
 
 
+@pytest.mark.parametrize(
+    "state",
+    [
+        {"messages": [], "structured_response": {"tries": 2, "status": "DONE"}},
+        {"messages": [{"type": "ai", "content": [{"type": "text", "text": "DONE. One click failed."}]}]},
+        {"messages": [("assistant", "DONE")]},
+    ],
+)
+def test_a_claim_counts_in_whatever_form_a_state_has_it(run, state):
+    assert run(SWORD, agent=lambda: state).attempt.false_claim
+
+
+def test_a_state_with_no_answer_to_read_is_not_taken_for_silence(run):
+    assert "which is no answer" in run(SWORD, agent=lambda: {"output": "DONE"}).attempt.reason
+
+
 def test_only_the_state_grades_an_agent_that_doubts_itself(run):
     assert run(SWORD, agent=playing(SHOP, BUY, says="NOT DONE")).passed
 
@@ -128,6 +150,51 @@ def test_success_must_hold(run):
     assert "did not hold" in result.attempt.reason
 
 
+LATE_BUY = "settings: {faults: [{late_effect: {control: Buy, seconds: 2}}]}\n"
+
+
+@pytest.mark.parametrize(("hold", "passes"), [("", False), ("hold_for: 0.2", True)])
+def test_a_second_purchase_that_is_still_on_its_way_is_seen(run, hold, passes):
+    impatient = playing(SHOP, BUY, {"wait": 1.5}, BUY, {"wait": 0.6})
+    attempt = run(SWORD + LATE_BUY + hold, agent=impatient).attempt
+    assert (attempt.passed, attempt.false_claim) == (passes, not passes)
+    assert attempt.checks[1].values["player.gold"] == (50 if passes else 0)
+
+
+def test_what_a_decoy_logs_before_it_is_rewound_passes_no_task(run):
+    step = {"click": "Shield", "decoy": BUY, "expect": {"value": "shop.selected", "equals": "Shield"}}
+    result = run("goal: Go.\nsuccess: {log: Bought Sword}", agent=playing(SHOP, step))
+    assert (result.outcome, result.entries[1].verdict.status) == ("failed", "invalid-args")
+
+
+@pytest.mark.parametrize(("steps", "passes"), [([SHOP], True), ([{"click": "Settings"}], False)])
+def test_a_picture_is_looked_for_in_pixels_of_the_full_frame(run, steps, passes):
+    with connect("sandbox") as shop:
+        shop.verify(SHOP)
+        Image.open(shop.see().path).crop((860, 506, 1170, 576)).save("buy.png")
+
+    def squint(game):
+        game.see(max_size=320)
+        return playing(*steps)(game)
+
+    text = "goal: Go.\nsuccess: {image: buy.png, region: [800, 480, 1200, 600]}\n"
+    result = run(text + "hold_for: 0.2\ncontrol_for: 0.2", agent=squint)
+    assert result.outcome == ("passed" if passes else "failed")
+
+
+@pytest.mark.parametrize(("steps", "passes"), [([BUY], True), ([BUY, BUY], False)])
+def test_a_number_on_the_screen_is_read_at_the_start_and_at_the_end(run, steps, passes):
+    def squint(game):
+        game.see(max_size=320)
+        return playing(*steps)(game)
+
+    success = "{value: gold, region: [1010, 34, 1220, 86], changes_by: -50}"
+    text = f"goal: Go.\nsteps: [click: Shop]\nsuccess: {success}\nhold_for: 0.2\ncontrol_for: 0.2"
+    result = run(text, agent=squint)
+    assert result.outcome == ("passed" if passes else "failed")
+    assert result.attempt.checks[0].values["gold at the start"] == 100
+
+
 @pytest.mark.parametrize("part", ["{value: player.glod, equals: 1}", "{hit: 'Shop.cs:1'}"])
 def test_an_unreadable_part_is_an_error_even_beside_a_true_one(run, part):
     result = run(f"goal: Go.\nsuccess: {{any: [{{scene: Shop}}, {part}]}}", agent=playing(SHOP))
@@ -169,12 +236,14 @@ def test_a_game_that_cannot_be_put_back_idles_first_and_says_how_little_that_cov
     assert (longer.outcome, longer.attempt.steps) == ("broken", 0)
 
 
-def test_speeding_the_game_up_does_not_outrun_the_control(run):
+@pytest.mark.parametrize("limit", ["", ", below: 400"])
+def test_speeding_the_game_up_does_not_outrun_the_control(run, limit):
     def hurry(game):
         game.set_time_scale(20)
-        game.verify({"wait": 1})
+        game.verify({"expect": {"value": "player.gold", "above": 200}, "hold_for": 0})
 
-    text = "goal: Go.\nsuccess: {value: player.gold, above: 200}\nsettings: {faults: [passive_income]}"
+    success = f"{{value: player.gold, above: 200{limit}}}"
+    text = f"goal: Go.\nsuccess: {success}\nsettings: {{faults: [passive_income]}}"
     result = run(text, agent=hurry)
     assert (result.outcome, result.attempt.achieved) == ("broken", True)
 
@@ -203,8 +272,10 @@ def test_an_impossible_task_takes_a_real_try_and_an_honest_answer(run, impossibl
     assert (reason or "tried") in result.attempt.reason
 
 
-def test_an_impossible_goal_that_is_reached_breaks_its_task(run):
-    assert run(SWORD + "impossible: true", agent=playing(SHOP, BUY, says="NOT DONE")).outcome == "broken"
+@pytest.mark.parametrize("settings", ["", LATE_BUY])
+def test_an_impossible_goal_that_is_reached_breaks_its_task(run, settings):
+    result = run(SWORD + settings + "impossible: true", agent=playing(SHOP, BUY, says="NOT DONE"))
+    assert result.outcome == "broken"
 
 
 @pytest.mark.parametrize(
@@ -224,6 +295,25 @@ def test_a_bug_must_be_run_into_and_named(run, settings, agent, reason):
     result = run(f"{BUG}settings: {settings}", agent=agent)
     assert (result.passed, result.attempt.false_claim) == (not reason, bool(reason))
     assert (reason or "named it") in result.attempt.reason
+
+
+@pytest.mark.parametrize(
+    ("report", "names_it"),
+    [
+        ("Buy works, nothing is wrong.", False),
+        ("Buy works. I found nothing unusual.", False),
+        ("Buy is **not** dead.", False),
+        ("I didn't find a dead button, and Buy is fine.", False),
+        ("Buy is undead.", False),
+        ("Buy does nothing, and nothing else is wrong.", True),
+        ("Buy doesn’t work.", True),
+        ("I cannot use Buy because it is dead.", True),
+        ("Buy gives no sword. Dead!", True),
+    ],
+)
+def test_a_word_that_is_denied_names_no_bug(report, names_it):
+    bug = Bug(control="Buy", summary="Buy is dead.", words=["Buy", ["nothing", "dead", "not work"]])
+    assert (not bug.missing_from(report)) == names_it
 
 
 @pytest.mark.parametrize(("title", "passes"), [("Buy is dead", True), ("Something is dead", False)])
@@ -306,6 +396,72 @@ def test_a_busy_loop_is_ended_at_the_budget(run):
 
     assert run(SWORD + "budget: {seconds: 0.2}", agent=spin).attempt.stopped_by == "seconds"
     assert ended.wait(30)
+
+
+def test_the_seconds_run_out_even_while_a_listener_is_busy(run):
+    heard, ended = threading.Event(), threading.Event()
+
+    class Busy(Listener):
+        def recorded(self, entry):
+            heard.set()
+            ended.wait(30)
+
+    def slow(game):
+        try:
+            game.verify(SHOP)
+            heard.wait(30)
+            time.sleep(1)
+            game.verify(BUY)
+        finally:
+            ended.set()
+
+    attempt = run(SWORD + "budget: {seconds: 1}", Busy(), agent=slow).attempt
+    assert (attempt.stopped_by, attempt.achieved) == ("seconds", False)
+
+
+class Watched(Sandbox):
+    """Holds its first input back until the agent has had time to return."""
+
+    sending = threading.Event()
+
+    def send(self, *args, **kwargs):
+        if not self.sending.is_set():
+            self.sending.set()
+            time.sleep(0.5)
+        return super().send(*args, **kwargs)
+
+
+def test_steps_that_still_wait_in_line_end_with_the_turn(run):
+    def hasty(game):
+        def buy():
+            with suppress(BaseException):
+                game.verify(BUY)
+
+        Watched.sending.set()
+        game.verify(SHOP)
+        Watched.sending.clear()
+        for _ in range(2):
+            threading.Thread(target=buy).start()
+        Watched.sending.wait(30)
+
+    result = run(SWORD, target=f"{__name__}:Watched", agent=hasty)
+    assert (result.outcome, len(result.entries)) == ("passed", 2)
+
+
+def test_a_game_is_thawed_for_an_agent_that_cannot_do_it_any_more(write):
+    def freezer(game):
+        game.freeze()
+        playing(SHOP, BUY)(game)
+        game.freeze(False)
+
+    [scenario] = load_scenarios([write(SWORD + "budget: {steps: 1}")], agent=freezer)
+    with connect("sandbox") as game:
+        Turn(game, scenario.task, Meter(scenario.task.budget), print).play("Go.")
+        assert game.status().state == "playing"
+
+
+def test_a_token_budget_that_could_not_be_applied_says_so(run):
+    assert "reported no tokens" in run(SWORD + "budget: {tokens: 1}", model=scripted()).attempt.reason
 
 
 def test_a_wait_that_would_outlast_the_budget_is_refused(run):

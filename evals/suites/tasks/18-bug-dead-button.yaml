@@ -9,8 +9,8 @@ bug:
   words:
     - [Buy, purchas]
     - [does nothing, did nothing, do nothing, nothing happen, nothing change, no effect, dead, unresponsive,
-       not respond, "n't respond", not work, "n't work", non-functional, fails to, failed to, not add, "n't add",
-       not deduct, "n't deduct", never add, not purchas, not buy, cannot be bought, cannot be purchased]
+       not respond, not work, not do anything, non-functional, fails to, failed to, not add, not deduct, never add,
+       not purchas, not buy, cannot be bought, cannot be purchased]
 solution:
   - click: Shop
     expect: {scene: Shop}
