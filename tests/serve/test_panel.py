@@ -42,6 +42,7 @@ def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, ta
 
     verdict = game.verify({"click": "Shop", "expect": {"text": "Sword"}})
     assert page.locator(".verdict .badge").inner_text() == verdict.status == "verified"
+    assert page.locator(".verdict b").inner_text() == "click Shop"
     page.get_by_role("button", name="Buy", exact=True).wait_for()
     page.locator("#pointer").wait_for()
     assert page.locator("#debugger").is_hidden()
@@ -83,7 +84,7 @@ def test_game_text_stays_text_and_a_long_log_is_cut(watch, tab):  # noqa: F811
     assert (page.locator("img").count(), tab.errors) == (0, [])
 
 
-def test_a_page_that_lost_its_connection_catches_up_without_duplicates(watch):
+def test_a_page_that_lost_its_connection_catches_up_once_and_needs_the_token(watch):
     game, page = watch(Toy())
     game.verify(GO)
     page.get_by_text("0 of 1 verified").wait_for()
@@ -102,6 +103,10 @@ def test_a_page_that_lost_its_connection_catches_up_without_duplicates(watch):
     page.get_by_text("0 of 3 verified").wait_for()
     assert page.locator("#timeline > li").count() == 300
 
+    page.goto(f"{game.panel_url}-wrong")
+    page.get_by_text("lacks the session's token").wait_for()
+    assert page.locator("main").is_hidden()
+
 
 def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_frames(watch, tab):  # noqa: F811
     toy = Toy(controls=lambda _: None, **painted(ui=False, logs=False))
@@ -119,12 +124,3 @@ def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_fram
         return asked;
     }""")
     assert asked_while_hidden == 0
-
-
-def test_a_page_without_the_token_says_how_to_get_it(tab):  # noqa: F811
-    with connect(Toy(), panel=True) as game:
-        tab.page.goto(f"{game.panel_url}-wrong")
-        tab.page.get_by_text("playproof panel").wait_for()
-        assert tab.page.locator("main").is_hidden()
-        tab.page.goto(game.panel_url)
-        tab.page.locator("main").wait_for()

@@ -62,8 +62,8 @@ def test_an_mcp_client_stops_the_game_and_carries_on_when_the_person_presses_con
         gutter(page, "check the purse", pressed=True).wait_for()
 
         assert use("unity_ui", action="click", text="Buy")["status"] == "stopped-at-breakpoint"
-        variable(page, "cost 500").wait_for()
-        variable(page, "gold 100").wait_for()
+        variable(page, "cost = 500").wait_for()
+        variable(page, "gold = 100").wait_for()
         assert "check the purse" in page.locator(".line.current").inner_text()
         assert "Buy" in page.locator("#stack [aria-current=true]").inner_text()
         page.get_by_text("Held by the debugger").wait_for()
@@ -74,7 +74,7 @@ def test_an_mcp_client_stops_the_game_and_carries_on_when_the_person_presses_con
         rings = {"expect_value": "Stall.Stall.rings", "expect_changes_by": 1, "control_for": 1}
         reply = use("unity_ui", action="click", text="Ring", **rings)
     assert reply["status"] == "verified", reply
-    assert "person" in json.dumps(reply)
+    assert "Continued" in reply["person"][0]
     page.get_by_text("1 of 2 verified").wait_for()
     page.get_by_text("Held by the debugger").wait_for(state="hidden")
 
@@ -87,12 +87,12 @@ def test_a_person_sets_a_breakpoint_steps_and_evaluates(page, game):
     assert game.verify({"click": "Buy"}).status == "stopped-at-breakpoint"
 
     page.get_by_role("button", name="Step into").click()
-    variable(page, "full 50").wait_for()
+    variable(page, "full = 50").wait_for()
     page.keyboard.press("F10")
     page.locator(".line.current", has_text="the bug").wait_for()
     page.get_by_label("Expression").fill("full * salePercent")
     page.keyboard.press("Enter")
-    variable(page, "full * salePercent 500").wait_for()
+    variable(page, "full * salePercent = 500").wait_for()
 
     page.locator("#stack").get_by_text("Buy").click()
     page.locator(".line.current", has_text="work out the cost").wait_for()
@@ -101,7 +101,7 @@ def test_a_person_sets_a_breakpoint_steps_and_evaluates(page, game):
     page.locator("#results .bad").wait_for()
     page.get_by_label("Allow calls").check()
     page.get_by_label("Expression").press("Enter")
-    variable(page, "OnSale(1) 10").wait_for()
+    variable(page, "OnSale(1) = 10").wait_for()
 
     page.get_by_role("button", name="Step out").click()
     page.locator("#stack").get_by_text("OnSale").wait_for(state="detached")

@@ -23,7 +23,7 @@ export const refresh = oneAtATime(async () => {
   if (!state) return;
   const { attached, stop, breakpoints } = state;
   const running = attached ? "running" : "not attached";
-  say(byId("stop"), stop ? `stopped${stop.file ? ` at ${place(stop)}` : ""}` : running, stop ? "held" : "soft");
+  say(byId("stop"), stop ? place(stop) || "stopped" : running, stop ? "held" : "soft");
   // Not `disabled`, which would drop the keyboard's focus at every step.
   for (const id in ACTIONS) byId(id).ariaDisabled = (id === "break") === Boolean(stop);
   if (shownStop !== (shownStop = JSON.stringify(stop))) showStop(stop);

@@ -12,6 +12,7 @@ const BANNERS = {
 };
 
 let paused = false;
+let pausesHeard = 0;
 let shutDown = false;
 
 export function showConnection(state) {
@@ -24,6 +25,7 @@ export function showConnection(state) {
 }
 
 export const refresh = oneAtATime(async () => {
+  const heard = pausesHeard;
   const status = await call("status").catch(() => null);
   if (!status) return;
   byId("target").textContent = status.target;
@@ -31,11 +33,13 @@ export const refresh = oneAtATime(async () => {
   byId("log").hidden = !status.can.includes("logs");
   byId("debugger").hidden = !status.can.includes("debuggable");
   document.querySelector("main").hidden = false;
-  showPaused(status.paused);
+  if (heard === pausesHeard) showPaused(status.paused); // Or an event has overtaken the answer.
 });
 
 export function hear({ kind, data }) {
-  if (kind === "pause") showPaused(data.paused);
+  if (kind !== "pause") return;
+  pausesHeard += 1;
+  showPaused(data.paused);
 }
 
 function showPaused(now) {

@@ -1,9 +1,11 @@
 // Steps, their verdicts, and what happened between them. Newest first.
 
-import { byId, clip, element, place } from "./dom.js";
+import { byId, clip, element, fileName, place } from "./dom.js";
 
 const KEPT = 300;
 const LONGEST_TEXT = 600;
+const OPTIONS = `expect if control control_for decoy require timeout hold_for attempts repeatable allow_errors
+  want`.split(/\s+/);
 const TONES = {
   verified: "good",
   observed: "warn",
@@ -26,9 +28,16 @@ export function hear({ kind, time, data }) {
 }
 
 function begin(time, { id, step }) {
-  const row = element("li", "running", heading(time, "running", "soft", step), element("p"));
+  const awaited = element("p", "", clip(expectation(step), LONGEST_TEXT));
+  const row = element("li", "running", heading(time, "running", "soft", step), awaited);
   row.dataset.id = id;
-  add(row, running(id));
+  running(id)?.remove();
+  // Steps run one at a time, so an earlier one that still waits was cut off.
+  for (const earlier of list.querySelectorAll(".running")) {
+    earlier.className = "";
+    earlier.querySelector(".badge").textContent = "no verdict";
+  }
+  add(row);
 }
 
 function showProgress({ id, fraction, message }) {
@@ -39,10 +48,13 @@ function showProgress({ id, fraction, message }) {
 function conclude(time, verdict) {
   const tone = TONES[verdict.status] ?? "bad";
   const summary = element("summary", "", heading(time, verdict.status, tone, verdict.step));
-  summary.append(element("p", "", clip(verdict.message, LONGEST_TEXT)));
+  const file = verdict.snapshot?.file; // Its whole path would fill the row.
+  const message = file ? verdict.message.split(file).join(fileName(file)) : verdict.message;
+  summary.append(element("p", "", clip(message, LONGEST_TEXT)));
   const errors = verdict.errors.slice(0, 5).map((error) => element("pre", "bad", clip(error.message, LONGEST_TEXT)));
   const details = element("details", "", summary, values(verdict), ...errors, element("p", "", verdict.advice));
-  add(element("li", "verdict", details), running(verdict.id));
+  running(verdict.id)?.remove();
+  add(element("li", "verdict", details));
   tally.steps += 1;
   tally.verified += verdict.status === "verified";
   byId("tally").textContent = `${tally.verified} of ${tally.steps} verified`;
@@ -75,28 +87,29 @@ function note(time, text) {
 
 function heading(time, status, tone, step) {
   const badge = element("span", `badge ${tone}`, status);
-  return element("div", "row", badge, element("b", "gap", clip(words(step), 200)), stamp(time));
+  return element("div", "row", badge, element("b", "gap", clip(title(step), 200)), stamp(time));
 }
 
-/** A step much as a scenario has it, with its action first. */
-function words(value, nested = false) {
-  if (Array.isArray(value)) return `[${value.map((each) => words(each, true)).join(", ")}]`;
+/** A step's action, or its expectation if it has none. */
+function title(step) {
+  const actions = Object.keys(step).filter((key) => !OPTIONS.includes(key));
+  const onlyText = (value) => value?.text && Object.keys(value).length === 1;
+  if (!actions.length) return expectation(step);
+  return actions.map((key) => `${key} ${flow(onlyText(step[key]) ? step[key].text : step[key])}`).join(", ");
+}
+
+const expectation = (step) => (step.expect ? `expect ${flow(step.expect)}` : "");
+
+function flow(value) {
+  if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
   if (value === null || typeof value !== "object") return String(value);
-  const entries = Object.entries(value);
-  if (!nested) {
-    const action = ([key, each]) => key !== "expect" && key !== "if" && key !== "decoy" && typeof each === "object";
-    const shown = [...entries.filter(action), ...entries.filter(([key]) => key === "expect")];
-    const bare = (key, each) => (key !== "expect" && each?.text && Object.keys(each).length === 1 ? each.text : each);
-    return (shown.length ? shown : entries).map(([key, each]) => `${key} ${words(bare(key, each), true)}`).join(", ");
-  }
-  return `{${entries.map(([key, each]) => `${key}: ${words(each, true)}`).join(", ")}}`;
+  return `{${Object.entries(value).map(([key, each]) => `${key}: ${flow(each)}`).join(", ")}}`;
 }
 
 const stamp = (time) => element("time", "", clock.format(time * 1000));
 const running = (id) => [...list.querySelectorAll(".running")].find((row) => row.dataset.id === id);
 
-function add(row, replaced) {
-  replaced?.remove();
+function add(row) {
   list.prepend(row);
   while (list.childElementCount > KEPT) list.lastElementChild.remove();
 }

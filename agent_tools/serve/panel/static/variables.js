@@ -32,7 +32,7 @@ async function loadScopes() {
 }
 
 function row({ name, value, type, reference }, parent) {
-  const label = element("span", "variable", element("span", "name", name), " ", clip(value, LONGEST_VALUE));
+  const label = element("span", "variable", element("span", "name", name), " = ", clip(value, LONGEST_VALUE));
   label.title = type;
   if (!reference) return element("li", "leaf", label);
   return branch(label, reference, `${parent}/${name}`, name === "this" && !parent.includes("/"));
@@ -54,6 +54,8 @@ function branch(label, reference, path, openAtFirst) {
 async function load(list, reference, path, start) {
   try {
     const found = await call("debugger.variables", { reference, start, count: PAGE });
+    // `this` opens by itself, and would push the locals out of sight.
+    found.sort((a, b) => (a.name === "this") - (b.name === "this"));
     list.append(...found.map((variable) => row(variable, path)));
     if (found.length < PAGE) return;
     const next = () => {
