@@ -445,7 +445,7 @@ def test_steps_that_still_wait_in_line_end_with_the_turn(run):
         Watched.sending.wait(30)
 
     result = run(SWORD, target=f"{__name__}:Watched", agent=hasty)
-    assert (result.outcome, len(result.entries)) == ("passed", 2)
+    assert (result.outcome, result.attempt.steps, len(result.entries)) == ("passed", 2, 2)
 
 
 def test_a_game_is_thawed_for_an_agent_that_cannot_do_it_any_more(write):
