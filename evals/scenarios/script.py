@@ -76,11 +76,11 @@ class Script:
 
 
 class ScriptReader:
-    """Reads each file once, and carries on past a mistake so that all of them end up in `problems`."""
+    """Carries on past a mistake, so that all of them end up in `problems`."""
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
-        self._scripts: dict[Path, Script] = {}
+        self._included_scripts: dict[Path, Script] = {}
         self._open: dict[Path, Path] = {}
 
     @contextmanager
@@ -96,13 +96,16 @@ class ScriptReader:
         if identity in self._open:
             cycle = [*list(self._open.values())[list(self._open).index(identity) :], path]
             raise invalid(included_at, f"The includes form a cycle: {' -> '.join(map(str, cycle))}.")
-        if identity not in self._scripts:
-            self._open[identity] = path
-            try:
-                self._scripts[identity] = self._script(path)
-            finally:
-                del self._open[identity]
-        return self._scripts[identity]
+        if identity in self._included_scripts:
+            return self._included_scripts[identity]
+        self._open[identity] = path
+        try:
+            script = self._script(path)
+        finally:
+            del self._open[identity]
+        if included_at:  # The others are asked for once, and a large suite's parsed files add up.
+            self._included_scripts[identity] = script
+        return script
 
     def _script(self, path: Path) -> Script:
         root = read_yaml(path)
