@@ -14,6 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import dask
 import psutil
@@ -242,6 +243,53 @@ def test_only_as_many_jobs_are_sent_as_there_are_threads(cluster, suite, monkeyp
     with pytest.raises(RuntimeError, match="StopIteration"):
         next(run_on_cluster([replace(job, number=n) for n in range(1000)], cluster.address, None))
     assert sorted(Counter(sent).values()) == [2, 2]
+
+
+def test_a_paused_worker_finishes_what_it_started_and_gives_back_the_rest(cluster, suite):
+    suite.add("a", "hang")
+    suite.add("b")
+    under_way, late = suite.jobs()
+
+    def pause(address, status="paused"):
+        def change(dask_worker):
+            dask_worker.memory_manager.memory_pause_fraction = False  # Or it would soon carry on.
+            dask_worker.status = type(dask_worker.status)[status]
+
+        cluster.client.run(change, workers=[address])
+
+    def start(worker, *rest):
+        if len(sent) == 1:  # The second job's worker pauses just as it is chosen.
+            pause(worker)
+        sent.append(worker)
+        return connected.start(worker, *rest)
+
+    def workers():
+        looks.append(connected.workers())
+        return looks[-1]
+
+    def run(job):
+        return thread.submit(list, dispatch._Dispatcher(hasty, deque([job]), None).run())
+
+    sent, looks, hasty = [], [], SimpleNamespace(start=start, workers=workers, patience=0)
+    with link.Link(cluster.address) as connected, ThreadPoolExecutor(1) as thread:
+        try:
+            finished = run(under_way)
+            until(lambda: suite.starts("a") and looks[-1][sent[0]].busy)
+            pause(sent[0])
+            until(lambda: sum(not look[sent[0]].threads for look in looks) > 2)
+            hasty.patience = 120  # Its result needs time to arrive.
+            suite.release()
+            assert by_name(finished.result(120))["a"].passed
+            pause(sent[0], "running")
+            until(lambda: connected.workers()[sent[0]].threads)
+
+            hasty.patience = 0
+            assert by_name(run(late).result(120))["b"].passed
+        finally:
+            for address in sent:
+                pause(address, "running")
+    assert (len(sent), sent[1] != sent[2]) == (3, True)
+    assert (len(suite.starts("a")), len(suite.starts("b"))) == (1, 1)
 
 
 def test_a_worker_says_what_it_lacks(cluster, suite, write, monkeypatch):

@@ -8,14 +8,14 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from playproof.agent_tools.core.folder import Folder
 from playproof.agent_tools.core.settings import Settings
 from playproof.evals.batch.cluster.evidence import receive
-from playproof.evals.batch.cluster.link import Link
+from playproof.evals.batch.cluster.link import Link, Room
 from playproof.evals.batch.cluster.parcel import check_can_travel, edition, pack
 from playproof.evals.batch.jobs import CRASHED, Job
 from playproof.evals.results import ScenarioResult
@@ -36,10 +36,12 @@ def run_on_cluster(
         yield from _Dispatcher(link, waiting, timeout).run()
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Flight:
     job: Job
     worker: str
+    hopeful: float = field(default_factory=time.monotonic)
+    """When its worker was last seen running, or finishing what it had started."""
 
 
 class _Dispatcher:
@@ -54,22 +56,33 @@ class _Dispatcher:
             # Before the scheduler is asked, so that its failure loses no result that has arrived.
             for answer in [each for each in self._flights if each.done()]:
                 yield from self._land(answer)
-            threads = self._link.threads()
-            for answer in [each for each, flight in self._flights.items() if flight.worker not in threads]:
+            workers = self._link.workers()
+            for answer in [each for each, flight in self._flights.items() if flight.worker not in workers]:
                 answer.cancel()
                 yield from self._land(answer)
-            yield from self._send(threads)
+            self._take_back_from_paused(workers)
+            yield from self._send({name: room.threads for name, room in workers.items()})
             if self._flights:
                 wait(self._flights, _TICK, FIRST_COMPLETED)
-                staffed = time.monotonic()
+                staffed = max(staffed, *(flight.hopeful for flight in self._flights.values()))
             elif self._waiting:
                 self._wait_for_workers(since=staffed)
+
+    def _take_back_from_paused(self, workers: dict[str, Room]) -> None:
+        """A paused worker finishes what it had started, and starts nothing else, maybe for ever."""
+        now = time.monotonic()
+        for answer, flight in list(self._flights.items()):
+            if (room := workers[flight.worker]).threads or room.busy:
+                flight.hopeful = now
+            elif now - flight.hopeful > self._link.patience and answer.cancel():
+                self._waiting.appendleft(self._flights.pop(answer).job)
 
     def _wait_for_workers(self, since: float) -> None:
         if time.monotonic() - since > self._link.patience:
             raise PlayproofError(
                 f"The Dask cluster has had no running worker for {self._link.patience:g} s. "
-                f"Start one with: dask worker {self._link.address}. Then add --resume to keep what finished."
+                f"Start one with: dask worker {self._link.address}. One that is short of memory is paused: "
+                "raise its --memory-limit. Then add --resume to keep what finished."
             )
         time.sleep(_TICK)
 

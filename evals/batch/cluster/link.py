@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from importlib.util import find_spec
 from pkgutil import resolve_name
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
 from playproof.evals.batch.cluster.parcel import edition
@@ -15,6 +15,14 @@ from playproof.graphs.errors import PlayproofError
 
 _PLAY = "playproof.evals.batch.cluster.remote:play"
 _CLOSE_SECONDS = 5
+
+
+class Room(NamedTuple):
+    """What a worker has to offer."""
+
+    threads: int
+    """0 while it is paused or retiring."""
+    busy: bool
 
 
 class Link:
@@ -44,8 +52,7 @@ class Link:
         with suppress(OSError):  # The scheduler cancels the tasks of a client that is gone, however it went.
             self._client.close(timeout=_CLOSE_SECONDS)
 
-    def threads(self) -> dict[str, int]:
-        """By worker. One that is paused or retiring has none to offer."""
+    def workers(self) -> dict[str, Room]:
         try:  # Not `scheduler_info`, which has no deadline and hides a failure behind its last answer.
             cluster = self._client.sync(self._client.scheduler.identity, callback_timeout=self.patience)
         except Exception as error:
@@ -53,8 +60,13 @@ class Link:
                 f"The Dask scheduler at {self.address} stopped answering. "
                 "Finished results are kept: when it is back, add --resume."
             ) from error
-        workers = cluster["workers"].items()
-        return {name: each["nthreads"] if each["status"] == "running" else 0 for name, each in workers}
+        return {
+            name: Room(
+                threads=each["nthreads"] if each["status"] == "running" else 0,
+                busy=bool(each["metrics"].get("task_counts", {}).get("executing")),
+            )
+            for name, each in cluster["workers"].items()
+        }
 
     def start(self, worker: str, packed: bytes, timeout: float | None) -> Future[Any]:
         """Play a job on that worker and no other. Cancelling the future stops it."""
