@@ -21,7 +21,11 @@ from playproof.graphs.errors import PlayproofError
 _NO_AGENT = "a task needs --playproof-model PROVIDER:NAME or --playproof-agent AGENT"
 
 
-class ScenarioFile(pytest.File):
+class ScenarioFile(pytest.Module):
+    """A module to pytest, as a doctest's text file is, or a fixture of that scope could not be set up."""
+
+    obj = None
+
     def collect(self) -> Iterator[pytest.Item]:
         model, agent = (self.config.getoption(f"playproof_{name}") for name in ("model", "agent"))
         nobody = model is None and agent is None

@@ -95,8 +95,12 @@ def test_autouse_fixtures_run_for_a_scenario_and_one_that_checks_nothing_warns(p
     pytester.makeconftest("""
         import pytest
 
+        @pytest.fixture(scope="module")
+        def server():
+            pass
+
         @pytest.fixture(autouse=True)
-        def in_the_shop(monkeypatch):
+        def in_the_shop(monkeypatch, server):
             monkeypatch.setenv("PLAYPROOF_SCENE", "Shop")
     """)
     pytester.makefile(".playproof.yaml", buy="steps:\n  - click: Buy\n")
