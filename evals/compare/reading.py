@@ -8,6 +8,7 @@ from typing import Any
 
 from playproof.evals.reports.digest import claimed_falsely
 from playproof.evals.results import FORMAT, Entry, ScenarioResult
+from playproof.evals.runner import STOPPED
 from playproof.graphs.errors import PlayproofError
 
 GRADES = ("observed", "verified (idle control)", "verified (paired control)")
@@ -60,6 +61,8 @@ def read_run(path: Path) -> list[Record]:
             raise PlayproofError(
                 f"Scenario {number} of {path} cannot be read: {cause}. Name the file as a run wrote it."
             ) from error
+        if result.error == STOPPED:  # It would pass for a regression, or in the old run hide one.
+            raise PlayproofError(f"{path} is of a run that was stopped. Finish it with --resume.")
     return list(records.values())
 
 

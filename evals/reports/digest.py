@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from playproof.evals.metrics import Metrics, Trials, measure
 from playproof.evals.results import Outcome, ScenarioResult, score
+from playproof.evals.runner import STOPPED
 from playproof.evals.text import counted
 
 
@@ -28,11 +29,13 @@ class Group:
     """By each trial's place in the results."""
     seconds: float = 0
     false_claims: int = 0
+    stopped: int = 0
 
     @property
     def trials(self) -> Trials:
+        """Those that finished: Ctrl-C does not make a scenario flaky."""
         graded = [each for each in self.outcomes.values() if each != "broken"]
-        return Trials(self.name, self.file, len(graded), graded.count("passed"))
+        return Trials(self.name, self.file, len(graded) - self.stopped, graded.count("passed"))
 
     @property
     def outcome(self) -> str:
@@ -43,13 +46,14 @@ class Group:
 
     @property
     def brief(self) -> str:
-        trials, broken = self.trials, len(self.outcomes) - self.trials.runs
+        trials, broken = self.trials, list(self.outcomes.values()).count("broken")
         parts = {
             self.tally: len(self.outcomes) == 1,
             f"{trials.passed} of {trials.runs} passed": len(self.outcomes) > 1 and trials.runs,
             f"{broken} broken": len(self.outcomes) > 1 and broken,
+            f"{self.stopped} unfinished": len(self.outcomes) > 1 and self.stopped,
             f"flake rate {percent(trials.flake_rate if trials.runs else 0)}": trials.flaky,
-            counted(self.false_claims, "false claim"): self.false_claims,
+            counted(self.false_claims, "false claim"): len(self.outcomes) > 1 and self.false_claims,
         }
         return ", ".join(words for words, applies in parts.items() if applies)
 
@@ -74,14 +78,18 @@ class Digest:
 
     @property
     def figures(self) -> list[Figure]:
+        if stopped := sum(group.stopped for group in self.groups):
+            note = f"of {counted(self.runs, 'run')}; for the rates, finish them with --resume"
+            return [Figure("Unfinished", str(stopped), note, alarming=True)]
         return [*_pass_rates(self.metrics), *_task_rates(self.metrics)]
 
     def _note(self, number: int, result: ScenarioResult) -> ScenarioResult:
         if (key := (result.file, result.name)) not in self._groups:
-            self._groups[key] = Group(result.name, result.file, tally(result))
+            self._groups[key] = Group(result.name, result.file, result.tally)
         group = self._groups[key]
         group.outcomes[number] = result.outcome
         group.seconds += result.seconds
+        group.stopped += result.error == STOPPED and result.outcome == "error"
         group.false_claims += claimed_falsely(result)
         played = [entry for entry in result.entries if entry.role in ("step", "action")]
         self.steps += len(played)
@@ -92,13 +100,6 @@ class Digest:
 def claimed_falsely(result: ScenarioResult) -> bool:
     """As the false-claim rate counts it: only in an attempt that was graded."""
     return bool(result.attempt and result.attempt.false_claim and result.outcome in ("passed", "failed"))
-
-
-def tally(result: ScenarioResult) -> str:
-    if not (attempt := result.attempt):
-        return result.tally
-    tokens = "" if attempt.tokens is None else f", {attempt.tokens:,} tokens"
-    return f"task, {counted(attempt.steps, 'step')}{tokens}"
 
 
 def percent(share: float) -> str:

@@ -15,7 +15,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic import ValidationError
 
-from playproof.evals.reports.digest import Digest, Group, claimed_falsely, tally
+from playproof.evals.reports.digest import Digest, Group, claimed_falsely
 from playproof.evals.reports.pictures import MOMENTS, MOST_BYTES, MOST_PICTURES, Pictures
 from playproof.evals.results import ScenarioResult
 from playproof.evals.text import counted, printable
@@ -102,7 +102,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (_csp_hash, _in_words, _readings, _recorded, _shown, claimed_falsely, counted, tally)
+    helpers = (_csp_hash, _in_words, _readings, _recorded, _shown, claimed_falsely, counted)
     templates.filters |= {helper.__name__.lstrip("_"): helper for helper in helpers}
     return templates
 

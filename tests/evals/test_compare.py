@@ -6,6 +6,7 @@ from playproof.cli import main
 from playproof.evals.compare import compare
 from playproof.evals.compare.changes import Share, chance_of_noise
 from playproof.evals.reports import results_json
+from playproof.evals.runner import STOPPED
 from support.results import scenario, step, task, trials
 
 LIED, HONEST = task("a", claimed=True), task("a")
@@ -97,8 +98,9 @@ def test_the_results_of_the_first_release_can_be_compared(save, tmp_path):
         ('{"format": 1, "scenarios": []}', "ran no scenario"),
         ('{"format": 1, "scenarios": [{"name": "a"}]}', "it has no 'file'"),
         (results_json(trials("other", "+")), "no scenario in common"),
+        (results_json([scenario("a", error=STOPPED)]), "was stopped. Finish it with --resume."),
     ],
-    ids=["missing", "not JSON", "a list", "newer", "empty", "damaged", "another suite"],
+    ids=["missing", "not JSON", "a list", "newer", "empty", "damaged", "another suite", "stopped"],
 )
 def test_what_cannot_be_compared_exits_2_and_says_why(save, tmp_path, capsys, content, message):
     old, _ = save([HONEST], [])

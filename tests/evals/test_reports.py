@@ -13,6 +13,7 @@ from playproof.evals.reports import page, pictures, results_json, write_reports
 from playproof.evals.reports.junit import junit_xml
 from playproof.evals.reports.page import report_html
 from playproof.evals.results import as_data, summary
+from playproof.evals.runner import STOPPED
 from playproof.graphs.errors import PlayproofError
 from support.results import scenario, step, task, trials
 
@@ -77,6 +78,21 @@ def test_the_terminal_groups_trials_and_prints_the_rates():
     assert text.endswith("6 of 8 runs passed.\n")
     assert "95% interval 70% to 100%" in printed(trials("steady", "+" * 9))
     assert "False-claim rate 100%" in printed([task("liar", claimed=True)])
+
+
+def test_stopping_a_run_makes_no_scenario_flaky():
+    text = printed([*trials("a", "++"), scenario("a", error=STOPPED, trial=2)])
+    assert "error a 2 of 2 passed, 1 unfinished" in text
+    assert "Unfinished 1 of 3 runs; for the rates, finish them with --resume" in text
+    assert "flak" not in text.lower()
+
+
+def test_the_far_end_of_a_long_stack_is_folded_away():
+    stack = [{"name": f"Call{n}", "file": None} for n in range(30)]
+    stop = dict.fromkeys(("exception", "missing", "source", "locals", "this")) | {"stack": stack}
+    hit = {"reason": "breakpoint", "file": "A.cs", "line": 1, "note": "", "snapshot": stop}
+    shown, folded = report_html([scenario("a", step(snapshot=hit))]).split("24 more calls")
+    assert (shown.count("<code>Call"), folded.count("<code>Call")) == (6, 24)
 
 
 def test_the_terminal_stays_short_for_a_big_run_and_rounds_no_failure_away():
