@@ -105,7 +105,8 @@ def _apart(row: Row) -> str:
     passes = ", ".join(
         f"{' '.join(_HEADINGS[name].lower().split())} {each.passes}" for name, each in row.methods.items()
     )
-    return f"Listed apart, a wrong handler with the same effect. Passes in {counted(row.steps, 'step')}: {passes}."
+    steps = counted(row.steps, "step")
+    return f"Listed apart, a wrong handler with the same effect. Passes in {steps}: {passes}."
 
 
 def _targets(scores: Scores) -> Table:
