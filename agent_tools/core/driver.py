@@ -234,7 +234,7 @@ class Driver:
         if not self.capabilities.restart:
             return "This game's adapter has none, and cannot restart the game in a throwaway home."
         if blocker := self._history.unrepeatable:
-            return f"A restart would replay an earlier step that is not `repeatable`: {Step(**blocker.step)}."
+            return f"A restart would replay an earlier step that is not `repeatable`: {Step(**blocker)}."
         return None
 
     def save(self) -> str:

@@ -17,7 +17,7 @@ class Replay:
 class History:
     def __init__(self) -> None:
         self._replays: dict[str, Replay] = {}
-        self.unrepeatable: Verdict | None = None
+        self.unrepeatable: dict[str, Any] | None = None
         """The first step that sent something which may not be sent again."""
 
     @property
@@ -26,7 +26,7 @@ class History:
 
     def add(self, verdict: Verdict, scale: float) -> None:
         if verdict.sent and not verdict.step.get("repeatable"):
-            self.unrepeatable = self.unrepeatable or verdict
+            self.unrepeatable = self.unrepeatable or verdict.step
         if self.unrepeatable or not (verdict.sent or (verdict.ok and verdict.status != "skipped")):
             return
         # The expectation stays, to pace the replay and to show that it went the same way.

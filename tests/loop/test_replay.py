@@ -1,5 +1,7 @@
 """A paired control by restart and replay, for a game that has no restore."""
 
+import pytest
+
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters import Control
 from support.toy import Toy
@@ -34,12 +36,13 @@ def test_earlier_steps_are_replayed_before_each_of_three_controls_and_three_acti
     assert (corridor.restarts, len(corridor.sent)) == (6, 2)
 
 
-def test_a_step_that_is_not_repeatable_is_never_replayed():
+@pytest.mark.parametrize(("room", "status"), [(1, "verified"), (7, "assertion-failed")])
+def test_a_step_that_is_not_repeatable_is_never_replayed(room, status):
     with connect(corridor := Corridor()) as game:
-        game.verify(go_to(1))
+        assert game.verify(go_to(room, timeout=0.2)).status == status
         verdict = game.verify(go_to(2, control="paired"))
     assert (verdict.status, corridor.restarts) == ("invalid-args", 0)
-    assert "not `repeatable`: click 'Go', expect scene 'Room 1'" in verdict.message
+    assert f"not `repeatable`: click 'Go', expect scene 'Room {room}'" in verdict.message
 
 
 def test_a_replay_that_goes_differently_is_inconclusive():
