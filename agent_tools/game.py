@@ -221,6 +221,10 @@ class Game:
         """A frozen game stands still except during steps."""
         self._actions.set_clock("freeze", self._driver.clock.freeze, frozen=frozen)
 
+    def hold_still(self, held: bool = True) -> None:
+        """A freeze that gives way: letting go ends no `freeze`, whether that came before or meanwhile."""
+        self._actions.hold_still(held)
+
     def step_frames(self, count: int = 1) -> None:
         """Freeze the game, and run it for some frames."""
         self._actions.pass_time("step_frames", self._driver.clock.step_frames, count)

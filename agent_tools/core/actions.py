@@ -38,6 +38,13 @@ class Actions:
 
         self.run(change)
 
+    def hold_still(self, held: bool) -> None:
+        def change() -> None:
+            if self._driver.clock.hold(held):
+                self._tell("freeze", frozen=held)
+
+        self.run(change)
+
     def pass_time(self, name: str, function: Callable[..., _T], *args: Any) -> _T:
         """For an action that runs the game outside any step. Its event says for how long."""
 

@@ -12,6 +12,8 @@ class Clock:
         self._lock = threading.RLock()
         self.frozen = False
         """Whether the user wants the game to stand still. A step runs it all the same."""
+        self._held = False
+        """Only `hold` froze it."""
         self._standing = False
         self._scaled = False
 
@@ -19,7 +21,15 @@ class Clock:
         with self._lock:
             self._require_time()
             self._stand(frozen)
-            self.frozen = frozen
+            self.frozen, self._held = frozen, False
+
+    def hold(self, held: bool) -> bool:
+        """Says whether it changed anything."""
+        with self._lock:
+            if changes := not self.frozen if held else self._held:
+                self.freeze(held)
+                self._held = held
+            return changes
 
     def step_frames(self, count: int) -> None:
         with self._lock:

@@ -24,7 +24,7 @@ GAME_CALLS = (
     "verify", "cancel", "pause_agents",
     "see", "see_over_time", "peek", "locate_text", "locate_image", "show_cursor",
     "start_preview", "stop_preview", "preview_status",
-    "freeze", "step_frames", "step_until", "set_time_scale",
+    "freeze", "hold_still", "step_frames", "step_until", "set_time_scale",
     "save", "restore", "discard", "traps", "repair", "undo_repairs",
 )  # fmt: skip
 DEBUGGER_CALLS = (

@@ -22,7 +22,7 @@ class Freezable(Protocol):
 
     def status(self) -> _Status: ...
 
-    def freeze(self, frozen: bool) -> None: ...
+    def hold_still(self, held: bool) -> None: ...
 
 
 class FreezeWhileThinking(AgentMiddleware[Any, Any]):
@@ -64,10 +64,10 @@ class FreezeWhileThinking(AgentMiddleware[Any, Any]):
         with suppress(PlayproofError):
             if self.game.capabilities.time and self.game.status().state == "playing":
                 self._frozen_by_us = True  # First, since Ctrl-C ends only the wait for it.
-                self.game.freeze(True)
+                self.game.hold_still(True)
 
     def _thaw(self) -> None:
         if self._frozen_by_us:
             with suppress(PlayproofError):
-                self.game.freeze(False)
+                self.game.hold_still(False)
                 self._frozen_by_us = False

@@ -1,5 +1,8 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
+from unittest.mock import patch
 
 import pytest
 from langchain.agents import create_agent
@@ -37,6 +40,38 @@ async def test_a_game_that_someone_else_froze_stays_frozen(open_game, run, by):
     game = open_game()
     game.freeze(by == "user")
     await run(agent(game, SHOP if by == "user" else call("unity_time", action="freeze"), "DONE"))
+    assert game.status().state == "frozen"
+
+
+@pytest.mark.parametrize("method", ["freeze", "step_frames"])
+async def test_a_freeze_while_the_model_thinks_outlasts_its_call(open_game, run, method):
+    game = open_game()
+    await run(agent(game, lambda: getattr(game, method)() or "DONE"))
+    assert game.status().state == "frozen"
+    assert [event.data for event in game.events() if event.data.get("frozen") is False] == []
+
+
+def test_a_frozen_game_that_another_threads_step_is_running_stays_frozen(open_game):
+    stepping, looked = Event(), Event()
+
+    class Busy(Sandbox):
+        def send(self, *args):
+            stepping.set()
+            looked.wait(60)
+            return super().send(*args)
+
+    def status():
+        looked.set()
+        return mid_step
+
+    game = open_game(Busy())
+    game.freeze()
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(game.verify, {"click": "Shop"})
+        assert stepping.wait(60)
+        mid_step = replace(game.status(), state="playing")  # As a game that answers during a step says.
+        with patch.object(game, "status", status):
+            agent(game, "DONE").invoke({"messages": ["Play."]})
     assert game.status().state == "frozen"
 
 
