@@ -1,11 +1,14 @@
 """`playproof mcp-config`."""
 
+import json
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import TextIO
 
 from playproof.agent_tools.connection import prepare
+from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
 from playproof.agent_tools.serve.extra import require_extra
 from playproof.cli.mcp_options import groups_of, settings_of
 from playproof.graphs.errors import PlayproofError
@@ -20,10 +23,12 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
     client, command = CLIENTS[arguments.client], _command(arguments)
     path = (arguments.file or client.file()).expanduser().absolute()
     if arguments.write:
-        client.write(command, path)
+        earlier = client.write(command, _environment(), path)
         print(f"Wrote the entry to {path}. Restart the client.", file=sys.stderr)
+        if earlier and earlier != command:
+            print(f"It used to run: {json.dumps(earlier, default=str)}", file=sys.stderr)
     else:
-        stdout.write(client.settings(command))
+        stdout.write(client.settings(command, _environment()))
         print(f"Add this to {path}, or let --write do it.", file=sys.stderr)
     return 0
 
@@ -41,6 +46,13 @@ def _command(arguments: Namespace) -> list[str]:
     for name, value in settings.items():
         command += ["--set", f"{name}={value}"]
     return [*command, "--groups", *groups] if arguments.groups else command
+
+
+def _environment() -> dict[str, str]:
+    """Clients pass on few variables, and a server with another home would not see this shell's sessions."""
+    name = f"{ENV_PREFIX}HOME"
+    is_moved = os.environ.get(name) or os.environ.get("XDG_STATE_HOME")
+    return {name: str(Settings().home.expanduser().absolute())} if is_moved else {}
 
 
 def _from_anywhere(target: str) -> str:

@@ -23,11 +23,12 @@ def files_here():
     return [path.name for path in Path().iterdir()]
 
 
-async def test_the_printed_entry_starts_a_server(capsys, tmp_path):
+async def test_the_printed_entry_starts_a_server(capsys, tmp_path, playproof_home):
     (tmp_path / "mcp.py").write_text("raise SystemExit('a module of the user')")
     assert main(["mcp-config", "claude-desktop", "--target", "sandbox", "--groups", "pixels"]) == 0
     entry = json.loads(capsys.readouterr().out)["mcpServers"]["playproof"]
     assert files_here() == ["mcp.py"]
+    assert entry.pop("env") == {"PLAYPROOF_HOME": str(playproof_home)}
     async with Client(StdioServerParameters(**entry, env=dict(os.environ))) as client:
         tools = (await client.list_tools()).tools
     assert [tool.name for tool in tools] == ["vision_locate", "vision_tap", "vision_locate_image"]
@@ -46,7 +47,7 @@ def test_writing_keeps_everything_else(tmp_path, client, file, table):
     path = tmp_path / file
     settings = json.loads(path.read_text()) | {"thème": "dark"}
     settings[table] |= {"other": {"command": "other"}}
-    settings[table]["playproof"]["env"] = {"A": "1"}
+    settings[table]["playproof"]["env"] = {"A": "1", "PLAYPROOF_HOME": "mine"}
     path.write_text(json.dumps(settings), encoding="utf-8-sig")
     (tmp_path / "Game").mkdir()
 
@@ -55,15 +56,40 @@ def test_writing_keeps_everything_else(tmp_path, client, file, table):
     assert json.loads(path.read_bytes()) == settings
 
 
+def test_a_command_that_is_replaced_is_shown(tmp_path, capsys):
+    entry = {"command": "mine", "args": ["--set", "seed=1"]}
+    (tmp_path / ".mcp.json").write_text(json.dumps({"mcpServers": {"playproof": entry}}))
+    for is_shown in (True, False):
+        assert main(["mcp-config", "claude-code", "--write"]) == 0
+        assert ("used to run" in (told := capsys.readouterr().err)) == is_shown
+        assert ('["mine", "--set", "seed=1"]' in told) == is_shown
+
+
+def test_claude_desktop_as_a_windows_package_has_a_file_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
+    (folder := tmp_path / "Packages/Claude_abc/LocalCache/Roaming/Claude").mkdir(parents=True)
+    (path := folder / "claude_desktop_config.json").write_text("{}")
+    assert main(["mcp-config", "claude-desktop", "--write"]) == 0
+    assert "playproof" in json.loads(path.read_text())["mcpServers"]
+
+
 @pytest.mark.parametrize(
-    "others", ['[mcp_servers.other]\ncommand = "other"\n\n[tui]\nx = 1\n', "", "mcp_servers = {}\n"]
+    "others",
+    [
+        '[mcp_servers.other]\ncommand = "other"\n\n[tui]\nx = 1\n',
+        '[mcp_servers.a]\ncommand = "a"\n\n[tui]\nx = 1\n\n[mcp_servers.b]\ncommand = "b"\n',
+        "",
+        "mcp_servers = {}\n",
+    ],
 )
 def test_codex_keeps_its_comments(tmp_path, others):
     path, before = tmp_path / "config.toml", f'# Mine.\nmodel = "m"  # Too.\n{others}'
     path.write_text(before)
     assert main(["mcp-config", "codex", "--write"]) == 0
+    assert main(["mcp-config", "codex", "--write", "--target", "sandbox"]) == 0
     after = tomllib.loads(path.read_text())
-    assert after["mcp_servers"].pop("playproof")["command"] == sys.executable
+    entry = after["mcp_servers"].pop("playproof")
+    assert (entry["command"], entry["args"][-1]) == (sys.executable, "sandbox")
     assert after == {"mcp_servers": {}} | tomllib.loads(before)
     assert path.read_text().startswith('# Mine.\nmodel = "m"  # Too.\n')
 
@@ -75,6 +101,7 @@ def test_codex_keeps_its_comments(tmp_path, others):
         ("cursor", b'{"mcpServers": []}'),
         ("cursor", b'{"a": 1, "a": 2}'),
         ("cursor", b"[]"),
+        ("cursor", b'{"mcpServers": {"playproof": {"url": "elsewhere"}}}'),
         ("cursor", b"\xff\xfe{"),
         ("codex", b"[mcp_servers"),
     ],
@@ -84,6 +111,13 @@ def test_a_file_that_cannot_be_parsed_is_left_alone(tmp_path, capsys, client, co
     assert main(["mcp-config", client, "--write", "--file", str(path)]) == 2
     assert "It is unchanged" in capsys.readouterr().err
     assert (path.read_bytes(), files_here()) == (content, ["settings"])
+
+
+def test_dotted_keys_never_cost_another_setting(tmp_path):
+    (path := tmp_path / "config.toml").write_text('mcp_servers.other.command = "other"\nmodel = "m"\n')
+    is_written = main(["mcp-config", "codex", "--write"]) == 0
+    after = tomllib.loads(path.read_text())
+    assert (after.get("model"), "playproof" in after["mcp_servers"]) == ("m", is_written)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

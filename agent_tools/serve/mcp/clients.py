@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, MutableMapping, Sequence
+import tomllib
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,37 +26,67 @@ class Client:
     is_toml: bool = False
     defaults: dict[str, Any] = field(default_factory=dict)
 
-    def settings(self, command: Sequence[str], existing: str = "") -> str:
+    def settings(self, command: Sequence[str], environment: Mapping[str, str], existing: str = "") -> str:
         """The text of a settings file, with the entry merged into what it has."""
-        document = tomlkit.parse(existing) if self.is_toml else _parse_json(existing)
-        entry = _table(_table(document, self.table), _NAME)
-        entry.update(command=command[0], args=list(command[1:]))
-        for key, value in self.defaults.items():
-            entry.setdefault(key, value)
-        if self.is_toml:
-            return tomlkit.dumps(document)
-        return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        if not self.is_toml:
+            document = self._merged(_parse_json(existing), command, environment)
+            return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        text = tomlkit.dumps(self._merged(tomlkit.parse(existing), command, environment))
+        # Keeping the layout is hard with dotted keys, and a misplaced header would capture other settings.
+        if tomllib.loads(text) != self._merged(tomllib.loads(existing), command, environment):
+            raise ValueError("adding to its layout would change other settings")
+        return text
 
-    def write(self, command: Sequence[str], path: Path) -> None:
+    def write(self, command: Sequence[str], environment: Mapping[str, str], path: Path) -> list[Any]:
+        """Gives the command that the entry had, if any."""
         try:
             real = path.resolve()  # A link, as into a folder of dotfiles, stays a link.
             existing = real.read_bytes().decode("utf-8-sig") if real.exists() else ""
-            _replace(real, self.settings(command, existing).encode())
+            text, earlier = self.settings(command, environment, existing), self._command_in(existing)
+            _replace(real, text.encode())
         except (ValueError, RuntimeError, TOMLKitError) as error:
             raise PlayproofError(
-                f"{path} cannot be read as {'TOML' if self.is_toml else 'plain JSON'} settings: {error}. "
+                f"{path} cannot be edited as {'TOML' if self.is_toml else 'plain JSON'} settings: {error}. "
                 "It is unchanged. Correct it, or leave out --write and add the entry by hand."
             ) from error
         except OSError as error:
             raise PlayproofError(
                 f"{path} cannot be written: {error}. It is unchanged. Name another with --file."
             ) from error
+        return earlier
+
+    def _merged(self, document: Any, command: Sequence[str], environment: Mapping[str, str]) -> Any:
+        servers = _table(document, self.table)
+        entry = _table(servers, _NAME) if _NAME in servers else {}
+        if "url" in entry:
+            raise ValueError(f"its {_NAME!r} is a server at a URL")
+        entry.update(command=command[0], args=list(command[1:]))
+        for key, value in self.defaults.items():
+            entry.setdefault(key, value)
+        for name, value in environment.items():
+            _table(entry, "env").setdefault(name, value)
+        if _NAME not in servers:  # Only now: among scattered tables, tomlkit drops changes to a new one.
+            servers[_NAME] = entry
+        return document
+
+    def _command_in(self, text: str) -> list[Any]:
+        entry = _table(_table(tomllib.loads(text) if self.is_toml else _parse_json(text), self.table), _NAME)
+        arguments = entry.get("args")
+        arguments = arguments if isinstance(arguments, list) else []
+        return [entry["command"], *arguments] if "command" in entry else []
+
+
+def _claude_desktops_file() -> Path:
+    """Windows gives an app that is installed as a package a roaming folder of its own."""
+    name, local = "claude_desktop_config.json", os.environ.get("LOCALAPPDATA")
+    usual = user_config_path("Claude", appauthor=False, roaming=True) / name
+    folders = Path(local).glob("Packages/Claude_*/LocalCache/Roaming/Claude") if local else ()
+    # A new file in there would hide the usual one, which the app reads until it has its own.
+    return next((each / name for each in folders if (each / name).exists() or not usual.exists()), usual)
 
 
 CLIENTS = {
-    "claude-desktop": Client(
-        lambda: user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json"
-    ),
+    "claude-desktop": Client(_claude_desktops_file),
     "claude-code": Client(lambda: Path(".mcp.json"), defaults={"type": "stdio"}),
     "cursor": Client(lambda: Path(".cursor/mcp.json")),
     "vscode": Client(lambda: Path(".vscode/mcp.json"), "servers", defaults={"type": "stdio"}),
