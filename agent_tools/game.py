@@ -96,10 +96,12 @@ class Game:
     async def averify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
         return await asyncio.wrap_future(self._actions.submit(self._verify, step, id))
 
-    def cancel(self) -> None:
-        """Keep the step under way from acting, or cut its input short. It then comes to a verdict."""
-        self._driver.running.cancel()
-        self._driver.gate.turn_away()
+    def cancel(self, ticket: str | None = None) -> None:
+        """Keep the step under way from acting, or cut its input short. It then comes to a verdict.
+
+        With a ticket, it does so for the calls made `under_ticket`, queued ones too, and for no others.
+        """
+        self._driver.cancel(ticket)
 
     def pause_agents(self, paused: bool = True) -> None:
         """Make agents' actions wait before they start, up to `pause_timeout`. A step under way runs on."""

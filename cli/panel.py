@@ -5,11 +5,12 @@ import sys
 import threading
 import webbrowser
 from argparse import Namespace
+from pathlib import Path
 from typing import TextIO
 
-from playproof.agent_tools.connection import connect, session_owner
-from playproof.agent_tools.core.settings import ENV_PREFIX
-from playproof.agent_tools.serve.directory import SessionInfo, find_sessions, pick_session
+from playproof.agent_tools.connection import connect
+from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
+from playproof.agent_tools.serve.choosing import session_for
 from playproof.agent_tools.serve.extra import require_extra
 from playproof.agent_tools.serve.server import share
 from playproof.evals.text import printable
@@ -21,7 +22,8 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
     for name, flag in [("target", "--target"), ("panel", "--port")]:
         if name in settings:
             raise PlayproofError(f"There is no setting {name!r}. Give it as {flag}.")
-    if running := _running(arguments.target, settings.get("home")):
+    target = arguments.target or os.environ.get(f"{ENV_PREFIX}TARGET")
+    if running := session_for(target, Path(settings.get("home") or Settings().home)):
         if arguments.port or settings.keys() - {"home"}:
             raise PlayproofError(
                 f"Process {running.pid} already shares {running.target}, so --port and --set cannot apply. "
@@ -38,15 +40,6 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
         finally:
             session.shut_down()
     return 0
-
-
-def _running(target: str | None, home: str | None) -> SessionInfo | None:
-    """A target that no session has is a new game."""
-    target = target or os.environ.get(f"{ENV_PREFIX}TARGET")
-    if target and target.partition(":")[0] == "session":
-        return pick_session(session_owner(target), home)
-    live = [each for each in find_sessions(home) if target in (None, "", each.target)]
-    return pick_session(live[0].pid if len(live) == 1 else None, home) if live else None
 
 
 def _show(url: str, note: str, arguments: Namespace, stdout: TextIO) -> None:

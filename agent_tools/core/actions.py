@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from playproof.agent_tools.core.actors import ACTORS, bare_context, current_actor
 from playproof.agent_tools.core.driver import Driver
+from playproof.agent_tools.core.gate import WITHDRAWN
 from playproof.agent_tools.core.link import CLOSED, Link
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Request
@@ -67,6 +68,8 @@ class Actions:
         self._driver.gate.enter()
         try:
             with turns.stage(turn_id):
+                if self._driver.gate.caller_withdrew:  # While it waited for its turn.
+                    raise PlayproofError(WITHDRAWN)
                 if current_actor() == "person":  # An interrupted step must not take this for its own effect.
                     turns.count_input()
                 return function(*args)

@@ -1,4 +1,4 @@
-"""Who is calling: an agent, or a person who shares its game."""
+"""Who is calling, an agent or a person who shares its game, and under which ticket."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ Actor = Literal["agent", "person"]
 ACTORS: tuple[Actor, ...] = get_args(Actor)
 
 _actor: ContextVar[Actor] = ContextVar("playproof_actor", default="agent")
+_ticket: ContextVar[str | None] = ContextVar("playproof_ticket", default=None)
 
 
 @contextmanager
@@ -28,8 +29,23 @@ def current_actor() -> Actor:
     return _actor.get()
 
 
+@contextmanager
+def under_ticket(ticket: str | None) -> Iterator[None]:
+    """Names the calls inside, so that `Game.cancel(ticket)` takes back these and nobody else's."""
+    token = _ticket.set(ticket)
+    try:
+        yield
+    finally:
+        _ticket.reset(token)
+
+
+def current_ticket() -> str | None:
+    return _ticket.get()
+
+
 def bare_context() -> Context:
     """Knows only who acts, which keeps a step out of its caller's checkpoints and streams."""
     context = Context()
     context.run(_actor.set, current_actor())
+    context.run(_ticket.set, current_ticket())
     return context

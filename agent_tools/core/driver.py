@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from playproof.agent_tools.core.actors import ACTORS, bare_context, current_actor
+from playproof.agent_tools.core.actors import ACTORS, bare_context, current_actor, current_ticket
 from playproof.agent_tools.core.clock import Clock
 from playproof.agent_tools.core.debugging import Debugger
 from playproof.agent_tools.core.events import Events
 from playproof.agent_tools.core.eyes import Eyes
 from playproof.agent_tools.core.folder import Folder
-from playproof.agent_tools.core.gate import TRY_AGAIN, Gate
+from playproof.agent_tools.core.gate import TRY_AGAIN, WITHDRAWN, Gate
 from playproof.agent_tools.core.history import History
 from playproof.agent_tools.core.journal import Journal, MemoryJournal
 from playproof.agent_tools.core.link import CLOSED, Link
@@ -36,6 +36,8 @@ from playproof.graphs.verify.graph import build_verify_graph
 from playproof.graphs.verify.stop import Stop
 
 _BY_REPLAY = "by replay"
+_WAIT_SLICE = 1
+"""Whole seconds, so that a long wait on virtual time runs as many frames as it would in one piece."""
 _MEDDLED = "the debugger was used during the step, which may have changed the game"
 
 
@@ -55,6 +57,8 @@ class Driver:
         self._editor_commands: set[str] = set()
         self.running = Running()
         """Of the step that is under way, or else the last."""
+        self._running_under: dict[str | None, Running] = {}
+        self._yet_to_act = False
         self.progress: Progress | None = None
         self.session = uuid4().hex
         self.last_frame: Observation | None = None
@@ -119,9 +123,19 @@ class Driver:
         self._meddling_when_admitted, self._stops_when_rewound = self._link.meddling, None
         self.progress = Progress(step_id, self.events, self._link.secrets)
         self.running = Running(self.progress.report)
+        self._running_under, self._yet_to_act = {current_ticket(): self.running}, True
         self.events.publish(
             "step", {"id": step_id, "step": step.as_data(), "scale": self.scale, "by": current_actor()}
         )
+
+    def cancel(self, ticket: str | None) -> None:
+        if ticket is None:
+            self.running.cancel()
+            self.gate.turn_away()
+        else:
+            self.gate.withdraw(ticket)
+            if running := self._running_under.get(ticket):
+                running.cancel()
 
     def needs_running_game(self, action: Action) -> bool:
         if isinstance(action, Command):
@@ -177,7 +191,12 @@ class Driver:
         return seen
 
     def wait(self, seconds: float) -> None:
+        while seconds >= 2 * _WAIT_SLICE:
+            self.wait(_WAIT_SLICE)
+            seconds -= _WAIT_SLICE
         self._link.require_open()
+        if self._is_withdrawn:
+            raise Stop("action-failed", WITHDRAWN, "Repeat the step if it still applies.")
         self._link.call_beside(self._adapter.wait, seconds)
 
     def keep_frame(self, name: str, frame: Observation) -> str | None:
@@ -199,7 +218,7 @@ class Driver:
         if self._link.held:
             return Receipt("refused", self._link.held)
         self.running.deadline = math.inf
-        if self.running.cancelled:
+        if self.running.cancelled or self._is_withdrawn:
             return Receipt("refused", "The step was cancelled.")
         if isinstance(input.action, Command):
             self.running.deadline = time.monotonic() + input.action.time_limit
@@ -207,7 +226,7 @@ class Driver:
         self.turns.count_input()
         self.pointer.follow(input)
         if ".decoy-" not in input.id:
-            self._stops_when_rewound = None
+            self._stops_when_rewound, self._yet_to_act = None, False
         meddled = self._link.meddling != self._meddling_when_admitted
         revealed = replace(input, action=self._with_secrets(input.action), running=self.running)
         try:
@@ -258,6 +277,11 @@ class Driver:
     def discard(self, token: str) -> None:
         if self.capabilities.restore:
             self._saves.discard(token)
+
+    @property
+    def _is_withdrawn(self) -> bool:
+        """A step that has acted watches on, or the next one could take its effect for its own."""
+        return bool(self._announced) and self._yet_to_act and self.gate.caller_withdrew
 
     def _require_command(self, name: str) -> None:
         commands = self._link.read(self._adapter.commands)

@@ -1,12 +1,16 @@
-"""Holds back what agents are about to do, while a person has paused them."""
+"""Holds back what agents are about to do while a person has paused them, and what has been withdrawn."""
 
 import threading
+from collections import deque
 
-from playproof.agent_tools.core.actors import current_actor
+from playproof.agent_tools.core.actors import current_actor, current_ticket
 from playproof.agent_tools.core.events import Events
 from playproof.graphs.errors import PlayproofError
 
 TRY_AGAIN = "Nothing was sent. Call again to go on waiting."
+WITHDRAWN = "The call was cancelled, or its caller has gone."
+
+_TICKETS_KEPT = 1000
 
 
 class Gate:
@@ -14,7 +18,13 @@ class Gate:
         self._events, self._patience = events, patience
         self._changed = threading.Condition()
         self._cancels = 0
+        self._withdrawn: deque[str] = deque(maxlen=_TICKETS_KEPT)
         self.paused = False
+
+    @property
+    def caller_withdrew(self) -> bool:
+        with self._changed:
+            return current_ticket() in self._withdrawn
 
     @property
     def bars_caller(self) -> bool:
@@ -33,11 +43,22 @@ class Gate:
             self._cancels += 1
             self._changed.notify_all()
 
+    def withdraw(self, ticket: str) -> None:
+        """What has not acted under this ticket never will, even if it has yet to arrive."""
+        with self._changed:
+            self._withdrawn.append(ticket)
+            self._changed.notify_all()
+
     def wait(self) -> str | None:
         """Why the caller may not go ahead, if it may not."""
         with self._changed:
             cancels = self._cancels
-            self._changed.wait_for(lambda: not self.bars_caller or self._cancels != cancels, self._patience)
+            self._changed.wait_for(
+                lambda: not self.bars_caller or self._cancels != cancels or self.caller_withdrew,
+                self._patience,
+            )
+            if self.caller_withdrew:
+                return WITHDRAWN
             if self._cancels != cancels:
                 return "It was cancelled while a person had the agents paused."
             if self.bars_caller:

@@ -1,5 +1,6 @@
 """The routes under /api."""
 
+import asyncio
 import json
 import logging
 import math
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from functools import lru_cache, partial
 from typing import Any
+from uuid import uuid4
 
 from anyio import CapacityLimiter, to_thread
 from pydantic import ValidationError
@@ -15,7 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from playproof.agent_tools.core.actors import acting_as
+from playproof.agent_tools.core.actors import acting_as, under_ticket
 from playproof.agent_tools.core.link import CLOSED
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.serve.calls import PROTOCOL, Call, method
@@ -58,8 +60,10 @@ class Api:
             arguments = method(call.method).check(call)
         except (PlayproofError, ClientDisconnect) as error:
             return refusal(400, str(error))
+        call.ticket = call.ticket or uuid4().hex
+        hang_up = asyncio.create_task(self._withdraw_on_hang_up(request, call.ticket))
         try:
-            return _answer(await self._run(request, call, arguments), strict=not call.nan)
+            return _answer(await self._run(call, arguments, hang_up.done), strict=not call.nan)
         except PlayproofError as error:
             return refusal(200, str(error))
         except CancelledError:  # It was still queued when the game closed.
@@ -68,10 +72,17 @@ class Api:
             problem = self._game._link.secrets.mask(f"{call.method} failed: {type(error).__name__}: {error}")
             _log.error(problem)
             return refusal(500, problem)
+        finally:
+            hang_up.cancel()
 
-    async def _run(self, request: Request, call: Call, arguments: dict[str, Any]) -> Any:
+    async def _withdraw_on_hang_up(self, request: Request, ticket: str) -> None:
+        """Or its caller would look, see no effect and call again, and then both calls would act."""
+        await request.receive()  # After the body, the only message is the disconnect.
+        self._game._driver.gate.withdraw(ticket)
+
+    async def _run(self, call: Call, arguments: dict[str, Any], has_hung_up: Callable[[], bool]) -> Any:
         def run() -> Any:
-            with acting_as(call.by):
+            with acting_as(call.by), under_ticket(call.ticket):
                 return method(call.method).run(self._at_scale(call.scale), arguments)
 
         if call.method not in _WAITS:
@@ -84,7 +95,7 @@ class Api:
             result = await self._on_thread(run)
             if call.method == "debugger.wait_hit" and debugger._persons_moves != moves:
                 return result or debugger.stop  # A person's move ends the whole wait, not just this slice.
-            if result or left <= _SLICE or self._feed.ended or await request.is_disconnected():
+            if result or left <= _SLICE or self._feed.ended or has_hung_up():
                 return result
 
     async def _events(self, request: Request) -> Response:

@@ -54,6 +54,8 @@ class Call(BaseModel):
     by: Actor = "agent"
     scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1
     """Frame pixels for each of the caller's pixels. Each caller keeps its own."""
+    ticket: Annotated[str, Field(min_length=1, max_length=100)] | None = None
+    """What `cancel` knows the call by."""
     protocol: int = PROTOCOL
     nan: bool = False
     """The caller can read NaN and Infinity."""

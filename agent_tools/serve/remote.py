@@ -10,7 +10,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
-from playproof.agent_tools.core.actors import current_actor
+from playproof.agent_tools.core.actors import current_actor, current_ticket
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.core.settings import Settings
 from playproof.agent_tools.core.shots import Shot
@@ -94,7 +94,7 @@ class RemoteGame:
         )
 
     def close(self) -> None:
-        """Leave the session. The game, its debugger and a step under way go on."""
+        """Leave the session. The game, its debugger and a step that has acted go on."""
         with suppress(PlayproofError):  # What can still be read from a game that is closed.
             missed = [] if self._last_event is None else self._last_events()
             self._end_events(missed)
@@ -108,9 +108,9 @@ class RemoteGame:
         self.close()
 
     def _call(self, name: str, arguments: Mapping[str, Any] = {}, within: float | None = None) -> Any:
-        call = {"method": name, "kwargs": arguments, "by": current_actor(), "scale": self._scale}
-        answer = self._wire.ask("/api/call", call | {"protocol": PROTOCOL, "nan": True}, within=within)
-        return method(name).rebuild(answer)
+        caller = {"by": current_actor(), "ticket": current_ticket(), "scale": self._scale}
+        call = {"method": name, "kwargs": arguments, "protocol": PROTOCOL, "nan": True, **caller}
+        return method(name).rebuild(self._wire.ask("/api/call", call, within=within))
 
     def _verify(self, step: Any, id: str | None) -> Verdict:
         step = _from_here(plain(step))

@@ -9,6 +9,7 @@ from contextlib import nullcontext, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from typing import Annotated, Any, Literal
+from uuid import uuid4
 
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
@@ -16,6 +17,7 @@ from langchain_core.tools import BaseTool, InjectedToolArg
 from langgraph.prebuilt import ToolRuntime
 from pydantic import Field, ValidationError
 
+from playproof.agent_tools.core.actors import current_ticket, under_ticket
 from playproof.agent_tools.tools.calls import Call
 from playproof.agent_tools.tools.order import OutOfTurnError, Turn, join_line
 from playproof.agent_tools.tools.progress import forwarding_progress
@@ -74,13 +76,14 @@ class GameTool(BaseTool):
             turn.leave()
             raise
         # Unshielded, a call that is cancelled before its thread starts would never leave the line.
-        loop, write = asyncio.get_running_loop(), self._writer(playproof_runtime)
+        loop, write, ticket = asyncio.get_running_loop(), self._writer(playproof_runtime), uuid4().hex
         try:
-            reply = await asyncio.shield(loop.run_in_executor(None, self._reply, arguments, turn, write))
+            work = loop.run_in_executor(None, self._reply, arguments, turn, write, ticket)
+            reply = await asyncio.shield(work)
         except asyncio.CancelledError:
             if self.call.lasting:
                 with suppress(PlayproofError):
-                    self.session.game(0).cancel()
+                    self.session.game(0).cancel(ticket)
             raise
         return self._output(reply, call_id)
 
@@ -92,8 +95,9 @@ class GameTool(BaseTool):
         )  # LangGraph's writer finds its stream there, and is called on another thread.
         return lambda progress: context.run(runtime.stream_writer, {"tool": self.name, **progress})
 
-    def _reply(self, arguments: Any, turn: Turn, write: _Writer | None) -> Reply:
-        reply = self._attempt(arguments, turn, write)
+    def _reply(self, arguments: Any, turn: Turn, write: _Writer | None, ticket: str | None = None) -> Reply:
+        with under_ticket(ticket or current_ticket()):
+            reply = self._attempt(arguments, turn, write)
         news = self.session.news()
         return replace(reply, facts={**reply.facts, "person": news}) if news else reply
 

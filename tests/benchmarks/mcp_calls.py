@@ -6,6 +6,7 @@ Run it with `python scripts/dev.py bench mcp_calls`, on a quiet machine.
 import asyncio
 import json
 import os
+import random
 import statistics
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from contextlib import AsyncExitStack
 from mcp import Client, StdioServerParameters
 
 from playproof.agent_tools import GameToolkit, connect
+from playproof.agent_tools.tools.order import Turn
 
 ROUNDS, WARM_UP = 200, 20
 TARGET_MS = 5
@@ -37,7 +39,8 @@ def direct(game):
     tools = {tool.name: tool for tool in GameToolkit(game=game).get_tools()}
 
     async def call(name, arguments):
-        return tools[name].invoke({"type": "tool_call", "id": "1", "name": name, "args": arguments}).text
+        # As the server calls it. `invoke` would add LangChain's own time, and so flatter MCP.
+        return tools[name]._reply(arguments, Turn(), None).text
 
     return call
 
@@ -58,7 +61,7 @@ async def served(stack, home):
 
 async def measure():
     """Each way has a sandbox of its own. They take turns, so that the machine's mood hits all alike."""
-    times = defaultdict(list)
+    times, rng = defaultdict(list), random.Random(1)
     async with AsyncExitStack() as stack:
         own, owners, guests = (stack.enter_context(tempfile.TemporaryDirectory()) for _ in range(3))
         await served(stack, guests)
@@ -69,7 +72,7 @@ async def measure():
         }
         for label, (tool, arguments, wanted) in CALLS.items():
             for number in range(WARM_UP + ROUNDS):
-                for way, call in ways.items():
+                for way, call in rng.sample(list(ways.items()), len(ways)):
                     began = time.perf_counter()
                     text = await call(tool, arguments(number))
                     times[label, way].append((time.perf_counter() - began) * 1000)

@@ -11,7 +11,7 @@ from PIL import Image
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters import LogEntry, Observation, Request
 from playproof.agent_tools.adapters.sandbox import Sandbox
-from playproof.agent_tools.core.actors import acting_as
+from playproof.agent_tools.core.actors import acting_as, under_ticket
 from playproof.agent_tools.core.link import Link
 from playproof.graphs import PlayproofError
 from support.rigged import OPEN_SHOP, START
@@ -144,6 +144,34 @@ def test_a_step_that_is_cancelled_while_it_waits_never_acts(rig, beside):
     game.game.pause_agents(False)
     assert "cancelled" in step.result(PATIENCE).message
     assert game.inputs() == []
+
+
+def test_a_ticket_takes_back_its_own_calls_and_no_others(rig, beside):
+    game = rig()
+    game.game.pause_agents()
+    waiting = entered(game.game._driver.gate._changed, "wait_for")
+    others = beside(game.verify, OPEN_SHOP)
+    assert waiting.wait(PATIENCE)
+    game.game.cancel("mine")
+    after_each(game.sandbox, "save", lambda: game.game.cancel("mine"))
+    game.game.pause_agents(False)
+    assert others.result(PATIENCE).verified
+    with under_ticket("mine"):
+        verdict = game.verify({"click": "Back"})
+        with pytest.raises(PlayproofError, match="cancelled"):
+            game.game.freeze()
+    assert (verdict.status, verdict.sent, game.game.probe().scene) == ("action-failed", False, "Shop")
+
+
+def test_a_cancelled_step_stops_waiting_unless_it_has_acted(rig):
+    game = rig({"slow_load": {"seconds": 1}})
+    after_each(game.sandbox, "wait", lambda: game.game.probe().time > 5 and game.game.cancel("wait"))
+    after_each(game.sandbox, "send", lambda: game.game.cancel("click"))
+    with under_ticket("wait"):
+        assert game.verify({"wait": 60}).status == "action-failed"
+    assert game.game.probe().time < 7
+    with under_ticket("click"):
+        assert game.verify(START).verified
 
 
 def test_a_step_under_way_runs_to_its_verdict(rig):

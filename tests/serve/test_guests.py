@@ -23,7 +23,7 @@ from playproof.cli import main
 from playproof.evals.recording import Recorder
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.steps import Step
-from support.sessions import PATIENCE, Held
+from support.sessions import PATIENCE, Held, eventually
 from support.toy import GO, Toy
 
 SHOP = {"click": "Shop", "expect": {"scene": "Shop"}}
@@ -212,6 +212,22 @@ def test_a_lost_reply_is_inconclusive_and_the_action_is_not_sent_again():
         again = guest.verify(GO, id="once")
         assert (again.status, again.replayed, len(toy.sent)) == ("sent-unverified", True, 1)
         assert guest.events()[-1].kind != "closed"
+
+
+def test_a_step_that_has_not_acted_goes_with_its_guest():
+    toy = Held()
+    with connect(toy) as game, share(game) as session, ThreadPoolExecutor() as threads:
+        ahead = threads.submit(game.verify, GO)
+        assert toy.arrived.wait(PATIENCE)
+        with connect("session") as guest:
+            threads.submit(guest.verify, GO)
+            eventually(game._actions._threads["agent"]._work_queue.qsize)
+        eventually(lambda: game._driver.gate._withdrawn)
+        toy.go.set()
+        assert ahead.result(PATIENCE).sent
+        eventually(lambda: not session._server.server_state.tasks)
+        verdicts = [event.data["status"] for event in game.events() if event.kind == "verdict"]
+        assert (verdicts, len(toy.sent)) == (["sent-unverified", "action-failed"], 1)
 
 
 def test_long_calls_block_no_short_one_and_may_outlast_the_checks(monkeypatch):

@@ -20,8 +20,10 @@ from PIL import Image
 from playproof.agent_tools import GameToolkit, connect
 from playproof.agent_tools.core.actors import acting_as
 from playproof.agent_tools.serve import find_sessions, share
-from playproof.agent_tools.serve.mcp.choosing import session_for
+from playproof.agent_tools.serve.choosing import session_for
+from playproof.agent_tools.serve.mcp.notices import Notices
 from playproof.agent_tools.tools.calls import Group
+from playproof.agent_tools.tools.replies import done
 from playproof.graphs.errors import PlayproofError
 
 TESTS = Path(__file__).parents[1]
@@ -174,13 +176,16 @@ async def test_the_list_follows_a_game_that_appears_changes_goes_and_returns(ste
             steered.touch("extra")
             await told()
             assert "extra" in await names(client)
+            await call(client, "note", text="first")
             (steered.place / "pid").unlink()
         await told()
         assert "note" not in await names(client)
         steered.start()
         await told()
-        assert "has gone" in (await call(client, "note", text="again"))["reconnected"]
-        assert steered.diary == ["opened", "restoring", "restored", "opened", "again"]
+        unaware = await call(client, "note", text="unaware")
+        assert (unaware["status"], "has gone" in unaware["message"]) == ("held-back", True)
+        await call(client, "note", text="again")
+        assert steered.diary == ["opened", "first", "restoring", "restored", "opened", "again"]
 
 
 async def test_actions_keep_their_order_while_reads_pass_a_long_call(steered):
@@ -206,10 +211,31 @@ async def test_actions_keep_their_order_while_reads_pass_a_long_call(steered):
         assert reports[1][0] > 0.5
 
         queued.pop(3).cancel()
+        retry = asyncio.create_task(call(client, "hold_on"))
         await call(client, "unity_vision_status")
         long.cancel()
-        await asyncio.gather(*queued)
+        first, *_ = await asyncio.gather(*queued)
+        assert "hold_on was cancelled, but had acted" in first["cancelled_call"]
+        steered.touch("go")
+        assert (await retry)["status"] == "held-back"
         assert steered.diary == ["opened", "holding", "cancelled", *(str(n) for n in range(12) if n != 3)]
+        assert (await call(client, "hold_on"))["sent"]
+
+        endless = asyncio.create_task(call(client, "unity_wait", seconds=600))
+        with connect("session") as guest:
+            await until(lambda: "wait" in guest.events()[-1].data.get("step", ()))
+        endless.cancel()
+        assert "cancelled_call" not in await call(client, "note", text="free")
+
+
+def test_what_a_person_did_is_not_lost_with_a_cancelled_call():
+    notices = Notices()
+    notices.note_unheard("unity_wait_hit", done(person=["Set a breakpoint."]), reads=True)
+    assert notices.added_to(done(person=["Paused you."])).facts == {
+        "status": "ok",
+        "person": ["Set a breakpoint.", "Paused you."],
+    }
+    assert notices.added_to(done()) == done()
 
 
 async def test_servers_that_start_together_share_one_game_and_cancel_only_their_own_calls(steered):
@@ -233,13 +259,16 @@ async def test_servers_that_start_together_share_one_game_and_cancel_only_their_
             person.pause_agents()
             held_up = asyncio.create_task(call(first, "note", text="held-up"))
             await call(first, "unity_vision_status")
+            patient = asyncio.create_task(call(second, "note", text="patient"))
+            await call(second, "unity_vision_status")
             held_up.cancel()
             async with asyncio.timeout(PATIENCE):
                 while "answered_before" in await call(first, "unity_vision_status"):
                     pass
             person.pause_agents(False)
+        await patient
         await call(first, "note", text="last")
-        assert steered.diary[-2:] == ["next", "last"]
+        assert steered.diary[-3:] == ["next", "patient", "last"]
 
 
 async def test_it_takes_the_game_over_when_the_owner_leaves(steered, monkeypatch):

@@ -13,6 +13,7 @@ import pytest
 from playproof.agent_tools import connect
 from playproof.agent_tools.core.actors import acting_as
 from playproof.agent_tools.serve import find_sessions, share, wire
+from playproof.cli import main
 from playproof.graphs.errors import PlayproofError
 from support.sessions import PATIENCE, eventually, request
 from unity.rig.build import RIG
@@ -131,11 +132,14 @@ def test_a_guest_tells_the_truth_about_an_owner_that_hangs_or_dies(start, playpr
     assert find_sessions() == list((playproof_home / "shared").iterdir()) == []
 
 
-def test_guests_share_one_debugger_and_a_shutdown_lets_the_game_go(unity_game):
+def test_guests_share_one_debugger_and_a_shutdown_lets_the_game_go(unity_game, capsys):
     game = unity_game("Bazaar", debugger=True)
     source = (RIG / "Game" / "Bazaar.cs").read_text("utf-8").splitlines()
     line = next(number for number, text in enumerate(source, 1) if text.endswith("// check the purse"))
     with share(game) as session, connect("session") as agent, connect("session") as other:
+        # Under another of the game's names, the command must not become a second owner.
+        assert main(["panel", "--no-browser", "--target", f"unity-cli:{game.player.process.pid}"]) == 0
+        assert capsys.readouterr().out.strip() == session.url
         placed = agent.debugger.set_breakpoint("Bazaar.cs", line)
         assert other.debugger.breakpoints() == game.debugger.breakpoints() == [placed]
         buy = {

@@ -1,10 +1,10 @@
 """A call from a client: its turn, its progress, its cancellation and its result."""
 
 import asyncio
+import time
 from base64 import b64encode
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from mcp.server import ServerRequestContext
@@ -13,6 +13,7 @@ from mcp.types import CallToolRequestParams, CallToolResult, ContentBlock, Image
 from playproof.agent_tools.serve.mcp.errand import Errand, ProgressWriter
 from playproof.agent_tools.serve.mcp.keeper import Keeper
 from playproof.agent_tools.serve.mcp.line import Line, Place
+from playproof.agent_tools.serve.mcp.notices import Notices
 from playproof.agent_tools.serve.mcp.offer import Offer, only_reads
 from playproof.agent_tools.tools import debugger, eyes
 from playproof.agent_tools.tools.replies import Reply, failure, filled
@@ -31,33 +32,39 @@ class Calls:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
         self._line = Line()
+        self._notices = Notices()
         self._threads = ThreadPoolExecutor(_THREADS, "playproof-mcp")
 
     async def answer(
         self, context: ServerRequestContext[Any], params: CallToolRequestParams
     ) -> CallToolResult:
-        name, arguments = params.name, params.arguments or {}
+        name, arguments, came_at = params.name, params.arguments or {}, time.monotonic()
         place = self._line.join(name)  # Before anything is awaited, or another call could get ahead.
-        work: Future[Reply] | None = None
+        keeps_place = False
         try:
             overtaken = await self._wait_for_turn(place, arguments)
             offer = await self._offer_with(name)
-            if offer.traffic is None or (tool := offer.tools.get(name)) is None:
+            if offer.game is None or (tool := offer.tools.get(name)) is None:
                 return _result(self._refusal(offer, name))
             reads = only_reads(tool, arguments)
-            errand = Errand(offer.traffic, tool, arguments, reads=reads)
+            self._notices.note_game(offer.game, self._keeper.loss)
+            if not reads and (objection := self._notices.objection(name, came_at)):
+                return _result(self._notices.added_to(objection))
+            errand = Errand(offer.game, tool, arguments)
             place.started.set()
-            work = self._threads.submit(errand.run, _progress_writer(context) if tool.call.lasting else None)
+            write = _progress_writer(context) if tool.call.lasting else None
+            work = asyncio.wrap_future(self._threads.submit(errand.run, write))
             try:
-                reply = await asyncio.wrap_future(work)
+                reply = await asyncio.shield(work)
             except asyncio.CancelledError:
-                errand.cancel(work)
-                if reads and tool.call is not debugger.WaitHit:
-                    work = None  # The next call need not wait for it.
+                errand.cancel()
+                keeps_place = not reads or tool.call is debugger.WaitHit
+                work.add_done_callback(lambda _: self._end_unheard(place, work, reads=reads))
                 raise
-            return _result(self._with_notes(reply, overtaken))
+            return _result(self._notices.added_to(reply, **filled(answered_before=overtaken)))
         finally:
-            self._leave_after(work, place)
+            if not keeps_place:
+                self._line.leave(place)
 
     async def _wait_for_turn(self, place: Place, arguments: dict[str, Any]) -> list[str]:
         if not place.ahead:
@@ -82,19 +89,9 @@ class Calls:
         message = f"There is no tool {name[:100]!r}. {suggest(name[:100], offer.tools)}{why}"
         return failure("unknown-tool", message, "Nothing was sent. List the tools again.")
 
-    def _with_notes(self, reply: Reply, overtaken: list[str]) -> Reply:
-        loss, self._keeper.loss = self._keeper.loss, ""
-        notes = filled(
-            answered_before=overtaken,
-            reconnected=loss and f"{loss} This is a new session: set breakpoints and take screenshots anew.",
-        )
-        return replace(reply, facts=reply.facts | notes) if notes else reply
-
-    def _leave_after(self, work: Future[Reply] | None, place: Place) -> None:
-        if work is None or work.done():
-            self._line.leave(place)
-        else:
-            asyncio.wrap_future(work).add_done_callback(lambda _: self._line.leave(place))
+    def _end_unheard(self, place: Place, work: asyncio.Future[Reply], *, reads: bool) -> None:
+        self._line.leave(place)  # Those behind it wake only after this returns.
+        self._notices.note_unheard(place.tool, work.result(), reads=reads)
 
 
 def _patience(tool: GameTool, arguments: dict[str, Any]) -> float | None:

@@ -6,8 +6,8 @@ from pathlib import Path
 import psutil
 
 from playproof.agent_tools.game import Game
+from playproof.agent_tools.serve.choosing import join
 from playproof.agent_tools.serve.directory import SessionInfo, find_sessions
-from playproof.agent_tools.serve.mcp.choosing import join
 from playproof.agent_tools.serve.server import share
 from playproof.graphs.errors import PlayproofError
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from playproof.agent_tools.connection import prepare
 from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
-from playproof.agent_tools.serve.mcp.choosing import session_for
+from playproof.agent_tools.serve.choosing import session_for
 from playproof.agent_tools.serve.mcp.holding import Joined, Owned
 from playproof.agent_tools.serve.mcp.offer import Offer
 from playproof.agent_tools.tools.calls import Group
@@ -43,7 +43,7 @@ class Keeper:
         self.problem = "Still connecting. Ask again shortly."
         """Why there is no game."""
         self.loss = ""
-        """What became of the last game, until a call has passed that on."""
+        """What became of the last game."""
         self.has_looked = threading.Event()
         self.on_change: Callable[[], object] = lambda: None
         self._held: Owned | Joined | None = None
@@ -124,7 +124,7 @@ class Keeper:
         return Joined(session, self._home)
 
     def _own(self, *, asked: bool) -> Owned | Joined | None:
-        if not (asked or self._owns_unasked):
+        if self._closed or not (asked or self._owns_unasked):
             return None
         self._home.mkdir(parents=True, exist_ok=True)
         try:

@@ -6,7 +6,6 @@ from typing import Any, cast
 from mcp.types import Tool, ToolAnnotations
 
 from playproof.agent_tools.game import Game
-from playproof.agent_tools.serve.mcp.errand import Traffic
 from playproof.agent_tools.tools import GameToolkit, debugger, engine, eyes, pixels, ui
 from playproof.agent_tools.tools.calls import Group
 from playproof.agent_tools.tools.commands import ByName
@@ -31,7 +30,6 @@ class Offer:
 
     def __init__(self, game: Game | None, groups: tuple[Group, ...]) -> None:
         self.game = game
-        self.traffic = Traffic(game) if game else None
         self._toolkit = GameToolkit(game=game, groups=groups)
         if game is None:
             self._toolkit.close()  # So that it connects to nothing by itself.

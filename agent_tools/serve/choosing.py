@@ -25,7 +25,7 @@ def session_for(target: str | None, home: Path) -> SessionInfo | None:
     if len(matching) > 1:
         listed = ", ".join(f"{SESSION}:{each.pid} ({each.target})" for each in matching)
         raise PlayproofError(
-            f"Several sessions are running. Start the server with one as --target: {listed}."
+            f"Several sessions are running. Start this command with one as --target: {listed}."
         )
     return matching[0] if matching else None
 
