@@ -17,12 +17,13 @@ from playproof.evals.batch.jobs import Job
 from playproof.evals.batch.keeper import wait_for
 from playproof.evals.batch.lanes import OWN_GAMES, shared_game
 from playproof.evals.batch.pool import run_in_pool
-from playproof.evals.batch.store import NAME, Results, Store
+from playproof.evals.batch.store import Results, Store
 from playproof.evals.batch.worker import GRACE_SECONDS, KILL_SECONDS, Worker
 from playproof.evals.masking import Mask
 from playproof.evals.results import ScenarioResult
 from playproof.evals.runner import STOPPED, Listener
 from playproof.evals.scenarios import Scenario
+from playproof.evals.scenarios.files import RUN_STORE
 from playproof.evals.text import counted
 from playproof.graphs.errors import PlayproofError
 
@@ -86,7 +87,7 @@ class _Batch:
             copy = self._store.copy_aside()
             self.told.noted(
                 f"An earlier run here had finished {finished} of {planned}. Its results are kept in {copy}. "
-                f"To carry it on, rename that to {NAME} and add --resume."
+                f"To carry it on, rename that to {RUN_STORE} and add --resume."
             )
         kept = self._store.plan(keys, keep=resume)
         if resume:

@@ -16,9 +16,9 @@ from filelock import FileLock, Timeout
 from playproof.evals.batch.jobs import Job
 from playproof.evals.results import ScenarioResult
 from playproof.evals.runner import STOPPED
+from playproof.evals.scenarios.files import RUN_STORE
 from playproof.graphs.errors import PlayproofError
 
-NAME = "run.sqlite"
 FORMAT = 1
 
 _APPLICATION = int.from_bytes(b"PlPr")
@@ -37,7 +37,7 @@ COMMIT;
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
     """Keep other runs out of a folder. The system lets go of it however this process ends."""
-    with _errors(folder / NAME):
+    with _errors(folder / RUN_STORE):
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.resolve() / ".run.lock", is_singleton=True)  # So that a claim can be nested.
         try:
@@ -56,7 +56,7 @@ class Store:
     """Only one at a time can be open on a folder. A result's key says what was run, not when."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder.absolute() / NAME
+        self.path = folder.absolute() / RUN_STORE
         self._lock = threading.Lock()
         self._run = uuid4().hex
         with ExitStack() as opened, _errors(self.path):

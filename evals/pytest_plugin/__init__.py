@@ -55,7 +55,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if not file_path.name.lower().endswith(_SUFFIXES) or file_path.name.startswith(("_", ".")):
         return None
     from playproof.evals.pytest_plugin.files import ScenarioFile
+    from playproof.evals.scenarios.files import is_evidence
 
+    folder = file_path.parent
+    if is_evidence(folder) and not any(map(parent.session.isinitpath, (file_path, folder, folder.parent))):
+        return None
     return ScenarioFile.from_parent(parent, path=file_path)
 
 

@@ -1,11 +1,14 @@
 """From the paths that a user gave to scenario files."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
 from playproof.evals.scenarios.model import Place, invalid
 from playproof.graphs.errors import suggest
+
+RUN_STORE = "run.sqlite"
 
 _SUFFIXES = (".yaml", ".yml")
 _LEFT_OUT = ("_", ".")
@@ -18,6 +21,8 @@ def scenario_files(path: Path) -> list[Path]:
     found = []
     for folder, folders, names in os.walk(path, onerror=_unreadable):
         folders[:] = [name for name in folders if not name.startswith(_LEFT_OUT)]
+        if Path(folder) != path:
+            folders[:] = [name for name in folders if not is_evidence(Path(folder, name))]
         found += [Path(folder, name) for name in names if _is_scenario(name)]
     if not found:
         raise invalid(
@@ -25,6 +30,11 @@ def scenario_files(path: Path) -> list[Path]:
             "This folder has no scenario (*.yaml or *.yml). Names that start with _ or . are left out.",
         )
     return sorted(found)
+
+
+def is_evidence(folder: Path) -> bool:
+    """A scenario's folder in a run's `--out`. The recording in it is no test until somebody picks it."""
+    return bool(re.match(r"\d\d", folder.name)) and os.path.exists(folder.parent / RUN_STORE)  # noqa: PTH110
 
 
 def existing_file(path: Path, mentioned: Place | None) -> Path:

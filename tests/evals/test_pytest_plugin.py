@@ -1,7 +1,9 @@
 import pytest
 
 from playproof.agent_tools import GameToolkit, connect
+from playproof.evals.batch import run_batch
 from playproof.evals.recording import Recorder
+from playproof.evals.scenarios import load_scenarios
 from support.scripted_model import ScriptedModel, call
 
 SHOP = "steps:\n  - click: Shop\n    expect: {scene: Shop}\n"
@@ -37,7 +39,7 @@ def test_an_agents_run_replays_under_pytest_and_fails_there_when_the_button_is_d
     path = recorder.save(pytester.path / "sword", name="buy a sword")
     line = path.read_text(encoding="utf-8").splitlines().index("  - click: Buy") + 1
 
-    pytester.runpytest_subprocess(*ONLY_OURS).assert_outcomes(passed=1)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)  # Other plugins' autouse fixtures run too.
     dead = pytester.runpytest_subprocess(
         *ONLY_OURS, "--playproof-set", 'faults=[{"dead_button": {"control": "Buy"}}]'
     )
@@ -50,6 +52,19 @@ def test_an_agents_run_replays_under_pytest_and_fails_there_when_the_button_is_d
         ],
         consecutive=True,
     )
+
+
+def test_the_recording_in_a_runs_folder_is_played_only_if_that_is_named(pytester, run):
+    pytester.makefile(".yaml", task=TASK)
+    run_batch(load_scenarios(["task.yaml"], agent="reference"), "out", workers=0)
+    for name in ("out/own", "01-own"):
+        (pytester.mkdir(name) / "own.playproof.yaml").write_text(SHOP, encoding="utf-8")
+
+    def collected(path):
+        return sorted(line.partition("::")[2] for line in run("--co", "-q", path).outlines if "::" in line)
+
+    assert (collected("."), collected("out")) == (["own", "own"], ["own", "task"])
+    assert [len(load_scenarios([path], agent="reference")) for path in (".", "out")] == [3, 2]
 
 
 def test_a_run_that_does_not_use_the_plugin_imports_nothing_heavy(pytester):
