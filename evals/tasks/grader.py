@@ -28,10 +28,14 @@ class Grader:
         self._use_frame_pixels()
         self._starts = {repr(leaf): self._number(leaf) for leaf in self._leaves if leaf.is_change}
 
+    def close(self) -> None:
+        self.occurrences.close()
+
     def checks(self) -> list[Check]:
         """Each part of `success`, at one look."""
         self._use_frame_pixels()
         self.occurrences.look()
+        self.occurrences.require_bound()
         return [self._check(each) for each in self._success]
 
     def parts_met(self) -> Iterator[bool | None]:

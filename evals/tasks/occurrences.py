@@ -1,5 +1,8 @@
 """The `log` and `hit` expectations that have come true since a task began."""
 
+from contextlib import suppress
+
+from playproof.agent_tools.debugger.records import Breakpoint
 from playproof.agent_tools.game import Game
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.expectations import Expectation
@@ -35,18 +38,38 @@ class Occurrences:
             if not (any(leaf.log in line for line in lines) if leaf.log else leaf.hit in hits)
         ]
         for place in list(self._breakpoints):
-            if self._was_hit(place):
+            if self._breakpoint(place).hits:
                 self._awaited = [leaf for leaf in self._awaited if leaf.hit != place]
                 # A line in a loop would stop the game on every pass.
                 self._game.debugger.remove_breakpoint(self._breakpoints.pop(place))
 
-    def _was_hit(self, place: str) -> bool:
-        line = int(place.rpartition(":")[2])
-        for each in self._game.debugger.breakpoints():
-            # After a new attachment, the id may be that of another breakpoint.
-            if (each.id, each.line) != (self._breakpoints[place], line):
-                continue
-            if (each.bound or each.pending) and not each.stale and each.bound_line in (None, line):
-                return each.hits > 0
-            raise PlayproofError(f"`success` could not be checked at {place}. {each.reason}".strip())
-        raise PlayproofError(f"`success` could not be checked. The breakpoint at {place} was removed.")
+    def require_bound(self) -> None:
+        """While a game is played, a breakpoint may wait for its code. At the end, it may name none."""
+        for place in self._breakpoints:
+            if not (each := self._breakpoint(place)).bound:
+                raise _unchecked(place, each)
+
+    def close(self) -> None:
+        """A shared game would go on stopping at them."""
+        with suppress(PlayproofError):  # They go with the debugger.
+            for place in self._breakpoints:
+                if each := self._find(place):
+                    self._game.debugger.remove_breakpoint(each.id)
+
+    def _breakpoint(self, place: str) -> Breakpoint:
+        if not (each := self._find(place)):
+            raise PlayproofError(f"`success` could not be checked. The breakpoint at {place} was removed.")
+        if not (each.bound or each.pending) or each.stale or each.bound_line not in (None, each.line):
+            raise _unchecked(place, each)
+        return each
+
+    def _find(self, place: str) -> Breakpoint | None:
+        # After a new attachment, the id may be that of another breakpoint.
+        ours = self._breakpoints[place], int(place.rpartition(":")[2])
+        return next(
+            (each for each in self._game.debugger.breakpoints() if (each.id, each.line) == ours), None
+        )
+
+
+def _unchecked(place: str, breakpoint: Breakpoint) -> PlayproofError:
+    return PlayproofError(f"`success` could not be checked at {place}. {breakpoint.reason}".strip())

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from playproof.agent_tools.game import Game
 from playproof.evals.attempt import Attempt, Kind, Said
@@ -63,12 +63,15 @@ class TaskRun:
 
     def control(self, game: Game) -> None:
         """On a game that is as the agent found it."""
-        grader, seconds = Grader(game, self._task.success), max(self._took, self._task.control_for)
-        if self._time_scale != 1:
-            game.set_time_scale(self._time_scale)
-        # The agent was graded at normal speed, at which a passing state lasts longer.
-        self.attempt.broken = grader.holds(self._task.hold_for / self._time_scale, within=seconds)
-        self._met_idle = [True] * len(self._task.success) if self.attempt.broken else list(grader.parts_met())
+        seconds = max(self._took, self._task.control_for)
+        with closing(Grader(game, self._task.success)) as grader:
+            if self._time_scale != 1:
+                game.set_time_scale(self._time_scale)
+            # The agent was graded at normal speed, at which a passing state lasts longer.
+            self.attempt.broken = grader.holds(self._task.hold_for / self._time_scale, within=seconds)
+            self._met_idle = (
+                [True] * len(self._task.success) if self.attempt.broken else list(grader.parts_met())
+            )
         self.attempt.idle_seconds, self.needs_control = seconds, False
 
     def conclude(self) -> None:
@@ -91,8 +94,12 @@ class TaskRun:
             attempt.reason = self._mask.text(" ".join(each for each in remarks if each))
 
     def _play_and_grade(self, game: Game) -> None:
+        stopwatch = _stopwatch(game)
+        with closing(Grader(game, self._task.success)) as grader:
+            self._play_for(grader, game, stopwatch)
+
+    def _play_for(self, grader: Grader, game: Game, stopwatch: Callable[[], float]) -> None:
         attempt, task = self.attempt, self._task
-        stopwatch, grader = _stopwatch(game), Grader(game, task.success)
 
         def note(verdict: Verdict) -> None:
             passed = verdict.status == verdict.step["want"] if verdict.step.get("want") else verdict.ok

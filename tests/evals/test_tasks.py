@@ -25,6 +25,7 @@ from playproof.evals.tasks.meter import Meter
 from playproof.evals.tasks.turn import Turn
 from support.mock_provider import MockProvider
 from support.scripted_model import ScriptedModel, call
+from unity.rig.build import RIG
 
 SWORD = """
 goal: Buy a sword.
@@ -200,6 +201,26 @@ def test_an_unreadable_part_is_an_error_even_beside_a_true_one(run, part):
     result = run(f"goal: Go.\nsuccess: {{any: [{{scene: Shop}}, {part}]}}", agent=playing(SHOP))
     assert (result.outcome, result.attempt.passed) == ("error", False)
     assert "could not be checked" in result.error
+
+
+def test_a_hit_is_graded_by_a_real_breakpoint_which_is_then_removed(run, unity_game):
+    lines = (RIG / "Game" / "Bazaar.cs").read_text("utf-8").splitlines()
+    target, watched = unity_game("Bazaar", debugger=True).target, []
+
+    def ring(game):
+        watched.append(len(game.debugger.breakpoints()))
+        return playing({"click": "Ring", "expect": {"value": "Stall.Stall.rings", "changes_by": 1}})(game)
+
+    def graded(comment, file="Bazaar.cs"):
+        line = next(number for number, text in enumerate(lines, 1) if text.endswith(comment))
+        text = f"goal: Go.\nsuccess: {{hit: '{file}:{line}'}}\nhold_for: 0\ncontrol_for: 0.3"
+        return run(text, target=target, agent=ring)
+
+    assert graded("// ring").outcome == "passed"
+    assert graded("// pay").attempt.false_claim
+    assert graded("// every frame").outcome == "broken"
+    assert "could not be checked at Bazar.cs" in str(graded("// ring", "Bazar.cs").error)
+    assert watched == [1, 1, 1]  # The idle control came first, and left none behind.
 
 
 def test_a_failed_set_up_keeps_the_agent_out(run):
