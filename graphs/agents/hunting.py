@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterator, Sequence
+from contextvars import Context
 from typing import Any
 
 from langchain.tools import ToolRuntime
@@ -76,11 +77,13 @@ class Hunting(RequireProof):
             for facts in _results_of(self._breakpoints, messages)
             if facts.keys() & {"id", "exceptions"}
         ]
+        # Unseen by the run's callbacks: these are not the model's steps, and no budget may stop them.
+        unseen = Context().run
         if self._breakpoints:
             for arguments in undoing:
-                self._breakpoints.invoke(arguments)
+                unseen(self._breakpoints.invoke, arguments)
         if self._continue and (undoing or any(_results_of(self._pause, messages))):
-            self._continue.invoke({})
+            unseen(self._continue.invoke, {})
 
     async def aafter_agent(self, state: ProofState, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)

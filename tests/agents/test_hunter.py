@@ -2,6 +2,8 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 
 from agents.playing import BUY, LOGS, SHOP, Replies, click, reminders, tools
+from playproof.evals.scenarios.task import Budget
+from playproof.evals.tasks.meter import Meter
 from playproof.graphs.agents import Finding, bug_hunter
 from support.scripted_model import ScriptedModel, call, read
 from unity.rig.build import RIG
@@ -119,7 +121,9 @@ def test_the_hunter_finds_the_wrong_local_at_a_real_breakpoint_and_lets_the_game
 
     game = unity_game("Bazaar", debugger=True)
     users_own = game.debugger.set_breakpoint("Bazaar.cs", ring)
-    state = bug_hunter(ScriptedModel(script=script), tools(game, "debugger"), game=game).invoke(ASKED)
+    with (meter := Meter(Budget(steps=5))).counting():  # Letting go is none of its steps.
+        state = bug_hunter(ScriptedModel(script=script), tools(game, "debugger"), game=game).invoke(ASKED)
+    assert (meter.steps, meter.stopped_by) == (5, None)
     finding = state["structured_response"]
 
     assert (finding.cause, finding.verdict.status, len(finding.steps)) == (
