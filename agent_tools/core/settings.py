@@ -1,5 +1,7 @@
 """Settings of a session: from arguments, then from `PLAYPROOF_*` variables."""
 
+import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,10 +34,19 @@ class Settings(BaseSettings):
     """What to debug, if the adapter does not say: a project, a player's program or log, a pid, HOST:PORT."""
     dap_adapter: str | None = None
     """The command of an external debug adapter. `UNITY_DAP_ADAPTER` names one too."""
-    source_roots: list[Path] = []
+    source_roots: Annotated[list[Path], NoDecode] = []
     """Where a player's source files are. An editor's project is searched anyway."""
 
     @field_validator("secrets", mode="before")
     @classmethod
     def _split_names(cls, names: Any) -> Any:
         return names.replace(",", " ").split() if isinstance(names, str) else names
+
+    @field_validator("source_roots", mode="before")
+    @classmethod
+    def _split_folders(cls, folders: Any) -> Any:
+        """A command line or a variable gives text: folders as in PATH, or a JSON list."""
+        if not isinstance(folders, str | Path):
+            return folders
+        text = str(folders).strip()
+        return json.loads(text) if text.startswith("[") else [each for each in text.split(os.pathsep) if each]
