@@ -19,7 +19,7 @@ def watch(tab):  # noqa: F811
     def open_panel(target):
         games.append(game := connect(target, panel=True, keep_frames=False))
         tab.page.goto(game.panel_url)
-        tab.page.locator("#connection:text-is('live')").wait_for()
+        tab.page.locator("#connection:text-is('connected')").wait_for()
         return game, tab.page
 
     yield open_panel
@@ -46,6 +46,10 @@ def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, ta
     page.get_by_role("button", name="Buy", exact=True).wait_for()
     page.locator("#pointer").wait_for()
     assert page.locator("#debugger").is_hidden()
+    page.locator(".verdict summary").click()
+    assert "Evidence: paired control" in page.locator(".verdict").inner_text()
+    game.step_frames(30)
+    page.get_by_text("The agent ran the game for 0.50 s").wait_for()
 
     page.get_by_role("button", name="Pause agent").click()
     page.get_by_text("agent paused").wait_for()
@@ -61,6 +65,7 @@ def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, ta
     page.get_by_role("button", name="Shut down").click()
     page.get_by_text("The session has ended.").wait_for()
     assert game.events()[-1].kind == "closed"
+    assert page.locator("#state").is_hidden()
 
 
 def test_game_text_stays_text_and_a_long_log_is_cut(watch, tab):  # noqa: F811
@@ -108,6 +113,26 @@ def test_a_page_that_lost_its_connection_catches_up_once_and_needs_the_token(wat
     assert page.locator("main").is_hidden()
 
 
+def test_hidden_pages_leave_the_browsers_six_connections_to_a_new_one_and_catch_up_later(tab):  # noqa: F811
+    set_hidden = """(value) => {
+        Object.defineProperty(document, "hidden", {value, configurable: true});
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    with connect(Toy(), panel=True, keep_frames=False) as game:
+        first = tab.page
+        first.goto(game.panel_url)
+        first.locator("#connection:text-is('connected')").wait_for()
+        first.evaluate(set_hidden, True)
+        with first.expect_popup() as opened:
+            first.evaluate("(url) => void open(url)", game.panel_url)
+        first.locator("#connection:text-is('reconnecting')").wait_for()
+        game.verify(GO)
+        opened.value.get_by_text("0 of 1 verified").wait_for(timeout=120_000)
+        assert first.locator(".verdict").count() == 0
+        first.evaluate(set_hidden, False)
+        first.get_by_text("0 of 1 verified").wait_for()
+
+
 def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_frames(watch, tab):  # noqa: F811
     toy = Toy(controls=lambda _: None, **painted(ui=False, logs=False))
     _, page = watch(toy)
@@ -115,6 +140,9 @@ def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_fram
     page.get_by_text("- click: {at: [100, 50]}").wait_for()
     assert page.locator("#log").is_hidden()
     assert (toy.sent, tab.errors) == ([], [])
+    toy.fields |= {"state": lambda _: "stopped", "reason": lambda _: "It quit.", "image": lambda _: None}
+    page.locator("#state:text-is('not running')").wait_for()
+    assert page.locator("#held").inner_text() == "It quit."
 
     asked_while_hidden = page.evaluate("""async () => {
         let asked = 0;

@@ -35,7 +35,7 @@ def mcp_client():
 def game(tmp_path):
     with (
         start_rig(tmp_path, "Bazaar", debugger=True) as player,
-        connect(f"unity:{player.process.pid}", panel=True, source_roots=[RIG / "Game"]) as game,
+        connect(f"unity:{player.process.pid}", panel=True, source_roots=str(RIG / "Game")) as game,
     ):
         yield game
 
@@ -80,17 +80,24 @@ def test_an_mcp_client_stops_the_game_and_carries_on_when_the_person_presses_con
 
 
 def test_a_person_sets_a_breakpoint_steps_and_evaluates(page, game):
+    page.get_by_label("Source file").fill("pokes")
+    page.keyboard.press("Enter")
+    assert "fits several files: BridgePokes.cs" in page.locator("#problem:visible").inner_text()
+    page.get_by_label("Source file").fill("hero")  # LegacyHero.cs has it too.
+    page.keyboard.press("Enter")
+    page.locator(".line", has_text="class Hero").wait_for()
     page.get_by_label("Source file").fill("bazaar")
     page.keyboard.press("Enter")
+    page.locator(".line", has_text="class Stall").wait_for()
     gutter(page, "work out the cost").click()
     gutter(page, "work out the cost", pressed=True).wait_for()
     assert game.verify({"click": "Buy"}).status == "stopped-at-breakpoint"
 
     page.get_by_role("button", name="Step into").click()
     variable(page, "full = 50").wait_for()
-    page.keyboard.press("F10")
+    page.get_by_label("Expression").press("F10")
     page.locator(".line.current", has_text="the bug").wait_for()
-    page.get_by_label("Expression").fill("full * salePercent")
+    page.keyboard.type("full * salePercent")  # The step has left the focus where it was.
     page.keyboard.press("Enter")
     variable(page, "full * salePercent = 500").wait_for()
 
@@ -102,13 +109,26 @@ def test_a_person_sets_a_breakpoint_steps_and_evaluates(page, game):
     page.get_by_label("Allow calls").check()
     page.get_by_label("Expression").press("Enter")
     variable(page, "OnSale(1) = 10").wait_for()
+    assert page.locator("#results .bad").count() == 0
+
+    page.locator("#stack").get_by_text("Program.Main").click()
+    page.get_by_text("is not a source file inside the project").wait_for()
+    assert gutter(page, "work out the cost").is_visible()
 
     page.get_by_role("button", name="Step out").click()
     page.locator("#stack").get_by_text("OnSale").wait_for(state="detached")
     gutter(page, "work out the cost").press("Space")
     page.get_by_text("You removed the breakpoint").wait_for()
     assert game.debugger.breakpoints() == []
+    gutter(page, "no code").click()
+    page.get_by_text(f"moved from line {line('no code')}").wait_for()
+    gutter(page, "pay", pressed=True).wait_for()
+    gutter(page, "no code").click()
+    gutter(page, "pay", pressed=False).wait_for()
+
     page.get_by_role("button", name="Continue").click()
     page.get_by_role("button", name="Pause game").click()
     page.get_by_text("(pause)").wait_for()
     assert game.debugger.stop.reason == "pause"
+    page.reload()
+    page.locator("#logs[data-empty*='cannot be read']").wait_for()

@@ -38,7 +38,7 @@ function showStop(stop) {
   const frames = stop?.snapshot.stack ?? [];
   say(byId("stop-note"), [stop?.snapshot.exception, stop?.note, stop?.snapshot.missing].filter(Boolean).join(" "));
   const rows = frames.map((frame) => {
-    const parts = [element("span", "gap clipped", frame.name), element("small", "", place(frame))];
+    const parts = [element("span", "gap clipped", withoutNamespace(frame.name)), element("small", "", place(frame))];
     const row = button(frame.file ? "" : "soft", () => select(frame, row), ...parts);
     return Object.assign(row, { tabIndex: -1, title: frame.name });
   });
@@ -47,6 +47,8 @@ function showStop(stop) {
   const own = Math.max(0, frames.findIndex(({ file, line }) => file === stop.file && line === stop.line));
   select(frames[own], rows[own]);
 }
+
+const withoutNamespace = (method) => method.replace(/^(\w+\.)+(?=\w+\.)/, "");
 
 function select(frame, row) {
   for (const each of byId("stack").children) {
@@ -63,19 +65,24 @@ function showBreakpoints(breakpoints, stop) {
 }
 
 function breakpointRow(breakpoint) {
-  const { id, file, line, bound, reason, condition, log, hits, stale } = breakpoint;
+  const { id, file, bound, reason, condition, hit_count, log, resume, hits, stale } = breakpoint;
+  const line = breakpoint.bound_line ?? breakpoint.line;
   const facts = [
+    line !== breakpoint.line && `moved from line ${breakpoint.line}`,
     condition && `if ${condition}`,
+    hit_count && `from pass ${hit_count}`,
     log && `logs ${log}`,
+    resume && "does not stop",
     !bound && (reason || "not bound"),
     stale && "its file has changed",
     hits && `${hits} ${hits === 1 ? "hit" : "hits"}`,
   ].filter(Boolean).join(" · ");
-  const parts = [element("i", bound ? "dot" : "dot unbound"), place(breakpoint), element("small", "gap clipped", facts)];
+  const where = place({ file, line });
+  const parts = [element("i", bound ? "dot" : "dot unbound"), where, element("small", "gap clipped", facts)];
   const go = button("gap", () => source.open(file, line), ...parts);
   const remove = button("soft", () => call("debugger.remove_breakpoint", { id }), "×");
   go.title = facts;
-  remove.ariaLabel = `Remove the breakpoint at ${place(breakpoint)}`;
+  remove.ariaLabel = `Remove the breakpoint at ${where}`;
   return element("li", "", go, remove);
 }
 

@@ -5,7 +5,9 @@ import { attempt, byId, element, rove, say } from "./dom.js";
 import { offer, pick } from "./picker.js";
 
 const MOST_OUTLINES = 400;
-const TONES = { playing: "good", breakpoint: "held", unreachable: "bad" };
+const TONES = { playing: "good", breakpoint: "held", stopped: "bad", unreachable: "bad" };
+// Beside a debugger, "stopped" would be taken for a breakpoint.
+const NAMES = { breakpoint: "held", stopped: "not running" };
 
 const canvas = byId("frame");
 const outlines = byId("controls");
@@ -22,7 +24,8 @@ export async function refresh() {
 }
 
 function showState({ state, reason, stale }) {
-  say(byId("state"), state === "breakpoint" ? "held" : state, TONES[state] ?? "warn");
+  say(byId("state"), NAMES[state] ?? state, TONES[state] ?? "warn");
+  byId("screen").dataset.state = state;
   const why = state === "breakpoint" ? "Held by the debugger" : reason || "The game gives no picture.";
   say(byId("held"), stale && state !== "playing" ? why : "");
   say(byId("no-frame"), shown ? "" : why);
@@ -63,6 +66,7 @@ function outline(controls) {
     node.className = blocked ? "blocked" : usable(control) ? "" : "label";
     node.style.zIndex = stacked.indexOf(control);
     node.onclick = attempt(() => pick({ controls, index: controls.indexOf(control) }));
+    node.classList.toggle("topmost", control.box[1] < shown.frame_size[1] / 10);
     position(node, control.box);
   });
   if (drawn.length && !outlines.querySelector("[tabindex='0']")) outlines.firstElementChild.tabIndex = 0;

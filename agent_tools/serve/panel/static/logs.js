@@ -12,9 +12,10 @@ let last = 0;
 
 export async function refresh() {
   if (byId("log").hidden) return;
-  // It cannot be read while the game is held or loading, which the page says elsewhere.
-  const entries = await call("logs", { after: last }).catch(() => []);
-  if (!entries.length) return;
+  const entries = await call("logs", { after: last }).catch(() => null);
+  // As while the game is held or loading, which the page says elsewhere.
+  list.dataset.empty = entries ? "Nothing has been logged." : "The log cannot be read until the game goes on.";
+  if (!entries?.length) return;
   last = entries.at(-1).number;
   const following = list.scrollHeight - list.scrollTop - list.clientHeight < 30;
   list.append(...entries.slice(-KEPT).map(row));

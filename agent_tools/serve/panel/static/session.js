@@ -18,7 +18,7 @@ let shutDown = false;
 export function showConnection(state) {
   if (shutDown) state = "ended";
   document.body.dataset.connection = state;
-  say(byId("connection"), state, TONES[state]);
+  say(byId("connection"), state === "live" ? "connected" : state, TONES[state]);
   say(byId("banner"), BANNERS[state] ?? "");
   byId("pause-agent").disabled = byId("shut-down").disabled = state !== "live";
   byId("debugger").inert = state !== "live";

@@ -1,7 +1,7 @@
 // One source file, with its breakpoints and the line where the game stands.
 
 import { call } from "./api.js";
-import { attempt, button, byId, clip, element, rove } from "./dom.js";
+import { attempt, button, byId, clip, element, rove, say } from "./dom.js";
 import { highlight } from "./highlight.js";
 import { oneAtATime } from "./pacing.js";
 
@@ -9,6 +9,7 @@ const MOST_LINES = 1000;
 const LONGEST_LINE = 400;
 
 const view = byId("source");
+const noSource = byId("no-source");
 const rows = new Map();
 let file = null;
 let breakpoints = [];
@@ -29,6 +30,7 @@ export async function open(name, line = 1) {
   if (mine !== latest) return;
   const same = read.path === file?.path && read.lines.join("\n") === file.lines.join("\n");
   file = read;
+  say(noSource, "");
   byId("file").value = file.path;
   if (!same || !rows.has(line)) draw(line);
   mark();
@@ -37,6 +39,7 @@ export async function open(name, line = 1) {
 
 export function showStop(frame) {
   stop = frame;
+  say(noSource, "");
   mark();
   if (frame) follow(frame.file, frame.line);
 }
@@ -51,18 +54,14 @@ export async function showBreakpoints(all, { mayOpen }) {
   if (mayOpen && !file && !stop && all.length) follow(all.at(-1).file, all.at(-1).line);
 }
 
+/** A place without source leaves the open file as it is: a pause often lands in one. */
 async function follow(name, line) {
-  const mine = latest + 1;
-  try {
-    if (name) await open(name, line);
-    else latest = mine;
-  } catch (error) {
-    if (mine !== latest) return;
-    file = null;
-    rows.clear();
-    byId("file").value = "";
-    view.replaceChildren(element("p", "notice soft", error.message));
+  const [mine, wasAt] = [latest + 1, stop];
+  if (!name) {
+    latest = mine;
+    return say(noSource, "This frame has no source.");
   }
+  await open(name, line).catch((error) => mine === latest && wasAt === stop && say(noSource, error.message));
 }
 
 function draw(around) {
@@ -101,7 +100,8 @@ function reveal(line) {
 }
 
 async function toggle(line) {
-  const here = breakpointsAt(line);
+  // One that has moved down to the next line with code is also removed where it was set.
+  const here = breakpoints.filter((each) => isOpen(each.file) && [each.line, each.bound_line].includes(line));
   if (!here.length) await call("debugger.set_breakpoint", { file: file.path, line });
   for (const { id } of here) await call("debugger.remove_breakpoint", { id });
 }
@@ -111,11 +111,20 @@ const suggest = oneAtATime(async () => {
   byId("files").replaceChildren(...names.slice(0, 50).map((name) => new Option(name)));
 });
 
+/** A whole name beats a part of one. With none found, the session says why. */
+function choose(name, found) {
+  const tail = `/${name.replaceAll("\\", "/").toLowerCase()}`;
+  const whole = found.filter((path) => [tail, `${tail}.cs`].some((end) => `/${path.toLowerCase()}`.endsWith(end)));
+  const fitting = found.includes(name) ? [name] : whole.length ? whole : found;
+  if (fitting.length < 2) return fitting[0] ?? name;
+  throw new Error(`“${name}” fits several files: ${clip(fitting.join(", "), 200)}. Type more of the path.`);
+}
+
 rove(view);
 byId("file").oninput = suggest;
-byId("file").onfocus = ({ target }) => target.select();
+byId("file").onfocus = ({ target }) => (target.value ? target.select() : suggest());
 byId("open").onsubmit = attempt(async () => {
   const [, name, line] = byId("file").value.trim().match(/^(.*?)(?::(\d+))?$/);
   const found = await call("debugger.files", { query: name });
-  await open(found.length === 1 ? found[0] : name, Number(line ?? 1));
+  await open(choose(name, found), Number(line ?? 1));
 });

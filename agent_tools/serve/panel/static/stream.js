@@ -5,11 +5,20 @@ import { sleep } from "./pacing.js";
 
 const LONGEST_RETRY = 3000;
 
+// A browser opens at most six connections to a session, and `playproof panel` opens a tab each time. So a
+// hidden page gives up its stream when another asks for one, and catches up when it is looked at again.
+const otherPages = new BroadcastChannel("streams");
+const lookedAt = () => new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
+
 /** `onState` hears "live" and "reconnecting", and last of all "refused" or "ended". */
 export async function follow(onEvent, onState) {
   let last = 0;
   for (let retry = 100; ; retry = Math.min(retry * 2, LONGEST_RETRY)) {
-    const response = await fetch(`/api/events?after=${last}`, { headers }).catch(() => null);
+    const givingWay = new AbortController();
+    const { signal } = givingWay;
+    otherPages.onmessage = () => document.hidden && givingWay.abort();
+    if (!document.hidden) otherPages.postMessage("wanted");
+    const response = await fetch(`/api/events?after=${last}`, { headers, signal }).catch(() => null);
     if ([401, 403].includes(response?.status)) return onState("refused");
     if (response?.ok) {
       retry = 100;
@@ -21,7 +30,7 @@ export async function follow(onEvent, onState) {
       }
     }
     onState("reconnecting");
-    await sleep(retry);
+    await (signal.aborted && document.hidden ? lookedAt() : sleep(retry));
   }
 }
 

@@ -6,6 +6,7 @@ const KEPT = 300;
 const LONGEST_TEXT = 600;
 const OPTIONS = `expect if control control_for decoy require timeout hold_for attempts repeatable allow_errors
   want`.split(/\s+/);
+const ACTORS = { person: "You", agent: "The agent" };
 const TONES = {
   verified: "good",
   observed: "warn",
@@ -24,6 +25,8 @@ export function hear({ kind, time, data }) {
   else if (kind === "progress") showProgress(data);
   else if (kind === "pause") note(time, data.paused ? "The agent was paused" : "The agent was resumed");
   else if (kind === "debugger") note(time, debuggerNews(data));
+  else if (kind === "time") note(time, clockNews(data));
+  else if (kind === "closed") abandonRunning();
   else if (kind === "gap") note(time, `${data.missed} earlier events are no longer kept`);
 }
 
@@ -32,12 +35,15 @@ function begin(time, { id, step }) {
   const row = element("li", "running", heading(time, "running", "soft", step), awaited);
   row.dataset.id = id;
   running(id)?.remove();
-  // Steps run one at a time, so an earlier one that still waits was cut off.
-  for (const earlier of list.querySelectorAll(".running")) {
-    earlier.className = "";
-    earlier.querySelector(".badge").textContent = "no verdict";
-  }
+  abandonRunning(); // Steps run one at a time, so an earlier one that still waits was cut off.
   add(row);
+}
+
+function abandonRunning() {
+  for (const row of list.querySelectorAll(".running")) {
+    row.className = "";
+    row.querySelector(".badge").textContent = "no verdict";
+  }
 }
 
 function showProgress({ id, fraction, message }) {
@@ -52,12 +58,23 @@ function conclude(time, verdict) {
   const message = file ? verdict.message.split(file).join(fileName(file)) : verdict.message;
   summary.append(element("p", "", clip(message, LONGEST_TEXT)));
   const errors = verdict.errors.slice(0, 5).map((error) => element("pre", "bad", clip(error.message, LONGEST_TEXT)));
-  const details = element("details", "", summary, values(verdict), ...errors, element("p", "", verdict.advice));
+  const more = [values(verdict), ...errors, element("p", "", verdict.advice), element("p", "", grounds(verdict))];
+  const details = element("details", "", summary, ...more);
   running(verdict.id)?.remove();
   add(element("li", "verdict", details));
   tally.steps += 1;
   tally.verified += verdict.status === "verified";
   byId("tally").textContent = `${tally.verified} of ${tally.steps} verified`;
+}
+
+function grounds({ evidence, via, point, attempts, replayed, seen }) {
+  return [
+    seen.length && `Seen: ${clip(seen.join(" · "), LONGEST_TEXT)}.`,
+    evidence && `Evidence: ${evidence} control.`,
+    via && point && `Aimed at ${point.map(Math.round).join(", ")} via ${via}.`,
+    attempts > 1 && `Sent ${attempts} times.`,
+    replayed && "An earlier verdict, repeated: the game was not touched.",
+  ].filter(Boolean).join(" ");
 }
 
 function values(verdict) {
@@ -70,13 +87,22 @@ function values(verdict) {
   return element("table", "", head, ...[...names].map(row));
 }
 
+/** Freezing is left out: the game's badge shows it, and an agent may do it at every turn. */
+function clockNews({ action, by, seconds, scale }) {
+  if (action === "restore") return `${ACTORS[by]} restored a saved state`;
+  if (action === "set_time_scale") return `${ACTORS[by]} set the time scale to ${scale}`;
+  return seconds ? `${ACTORS[by]} ran the game for ${seconds.toFixed(2)} s` : "";
+}
+
 function debuggerNews({ event, data, by, how }) {
-  const who = { person: "You", agent: "The agent" }[by];
+  const who = ACTORS[by];
   if (event === "held") return `Stopped${data.file ? ` at ${place(data)}` : ""} (${data.reason})`;
+  if (event === "hit" && data.resumed) return `Passed ${place(data)} without stopping`;
   if (event === "detached") return who ? `${who} detached the debugger` : `The debugger is gone: ${data}`;
   if (!who) return "";
   if (event === "released" && how === "continue") return `${who} let the game go on`;
   if (event === "breakpoint") return `${who} set a breakpoint at ${place(data)}`;
+  if (event === "exceptions") return `${who} set the game to stop at ${data === "none" ? "no" : data} exceptions`;
   if (event === "removed") return `${who} removed the breakpoint at ${place(data)}`;
   return event === "called" ? `${who} ran ${clip(data, LONGEST_TEXT)}` : "";
 }

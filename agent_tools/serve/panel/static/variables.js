@@ -17,7 +17,6 @@ export function show(chosen) {
   frame = chosen;
   results.replaceChildren();
   tree.replaceChildren();
-  byId("expression").disabled = !frame;
   if (frame) loadScopes();
 }
 
@@ -73,12 +72,15 @@ const failure = (error) => element("li", "leaf bad", error.message);
 
 byId("evaluate").onsubmit = async (event) => {
   event.preventDefault();
+  // The field is never disabled, which would drop the keyboard's focus at every step.
+  if (!frame) return results.replaceChildren(failure(new Error("The debugger must hold the game. Press Pause game.")));
   const [asked, expression, call_methods] = [frame, byId("expression").value, byId("calls").checked];
   const result = await call("debugger.evaluate", { expression, frame: asked.id, call_methods }).then(
     (variable) => row(variable, "/"),
     failure,
   );
   if (asked !== frame) return;
+  results.querySelector(":scope > .bad")?.remove(); // An error is about what stands in the field.
   results.append(result);
   while (results.childElementCount > KEPT_RESULTS) results.firstElementChild.remove();
   results.scrollTop = results.scrollHeight;
