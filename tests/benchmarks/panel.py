@@ -20,18 +20,20 @@ from support.programs import find_program
 STEPS = 200
 TARGET_MS = 100
 
-# Both processes read the system's clock.
+# Both processes read the system's clock. A task that a frame's callback queues runs once that frame is drawn.
 NOTE_ARRIVALS = """() => {
     window.arrivals = [];
+    const onceDrawn = (then) => requestAnimationFrame(() => setTimeout(then));
     new MutationObserver((changes) => {
-        const rows = changes.flatMap((change) => [...change.addedNodes]);
-        arrivals.push(...rows.filter((row) => row.matches(".verdict")).map(() => Date.now()));
+        for (const row of changes.flatMap((change) => [...change.addedNodes])) {
+            if (row.matches(".verdict")) onceDrawn(() => arrivals.push(Date.now()));
+        }
     }).observe(document.getElementById("timeline"), {childList: true});
 }"""
 
 
 def delays(game, page):
-    """Milliseconds from the publishing of each verdict to its row, while frames and logs are polled."""
+    """Milliseconds from the publishing of each verdict until its row is drawn, while frames are polled."""
     page.goto(game.panel_url)
     page.locator("#screen").wait_for()
     page.evaluate(NOTE_ARRIVALS)
@@ -40,7 +42,7 @@ def delays(game, page):
         time.sleep(rng.uniform(0, 0.1))
         verdict = game.verify({"click": label, "expect": {"text": text}})
         assert verdict.verified, verdict
-    page.get_by_text(f"{STEPS} of {STEPS} verified").wait_for()
+    page.wait_for_function(f"() => arrivals.length === {STEPS}")
     published = [event.time * 1000 for event in game.events() if event.kind == "verdict"]
     # Date.now() rounds down, so the delays are rounded up.
     return [there + 1 - sent for sent, there in zip(published, page.evaluate("arrivals"), strict=True)]
@@ -57,7 +59,7 @@ def main():
     ):
         times = delays(game, browser.new_page(viewport={"width": 1440, "height": 900}))
     p95 = statistics.quantiles(times, n=20)[-1]
-    print(f"A verdict reaches the page, over {len(times)} steps: median {statistics.median(times):.1f} ms,")
+    print(f"A verdict is on the page, over {len(times)} steps: median {statistics.median(times):.1f} ms,")
     print(f"p95 {p95:.1f} ms, slowest {max(times):.1f} ms. Target: p95 within {TARGET_MS} ms.")
     return int(p95 > TARGET_MS)
 
