@@ -85,6 +85,8 @@ class Api:
             with acting_as(call.by), under_ticket(call.ticket):
                 return method(call.method).run(self._at_scale(call.scale), arguments)
 
+        if call.method == "events" and arguments["timeout"] <= 0:
+            return run()  # It cannot block, and a guest's tools ask it after every call.
         if call.method not in _WAITS:
             return await self._on_thread(run)
         debugger = self._game.debugger

@@ -86,6 +86,7 @@ def test_codex_keeps_its_comments(tmp_path, others):
     path, before = tmp_path / "config.toml", f'# Mine.\nmodel = "m"  # Too.\n{others}'
     path.write_text(before)
     assert main(["mcp-config", "codex", "--write"]) == 0
+    assert "args" in tomllib.loads(path.read_text())["mcp_servers"]["playproof"]
     assert main(["mcp-config", "codex", "--write", "--target", "sandbox"]) == 0
     after = tomllib.loads(path.read_text())
     entry = after["mcp_servers"].pop("playproof")

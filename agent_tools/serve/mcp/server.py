@@ -23,6 +23,17 @@ _FIRST_LOOK = 2.0
 """Seconds that the first list waits for a game that is being connected to. Some clients never list again."""
 
 
+class _Output(anyio.AsyncFile[str]):
+    """The SDK writes and then flushes. Here that takes one trip to a thread, not two."""
+
+    async def flush(self) -> None:
+        pass
+
+    async def write(self, text: Any) -> int:
+        await anyio.to_thread.run_sync(lambda: (self.wrapped.write(text), self.wrapped.flush()))
+        return len(text)
+
+
 class GameServer:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
@@ -45,8 +56,8 @@ class GameServer:
         options = self._server.create_initialization_options(NotificationOptions(tools_changed=True))
         announcing = asyncio.create_task(self._announce(changed))
         try:
-            async with stdio_server(anyio.wrap_file(incoming), anyio.wrap_file(outgoing)) as streams:
-                await self._server.run(*streams, options)
+            async with stdio_server(anyio.wrap_file(incoming), _Output(outgoing)) as (reading, writing):
+                await self._server.run(reading, writing, options)
         finally:
             self._keeper.on_change = lambda: None
             announcing.cancel()
