@@ -66,6 +66,8 @@ class Game:
         self.target = settings.target
         self.secrets = list(settings.secrets)
         """The names of the secrets that were given to `connect`."""
+        self.panel_url: str | None = None
+        """The panel's link, while the session is shared."""
         self.folder = folder.path
         self._folder = folder
         self._link = Link(adapter, debuggable=settings.debug_target is not None)

@@ -30,7 +30,8 @@ class Actions:
             raise PlayproofError(CLOSED) from None
 
     def run(self, function: Callable[..., _T], *args: Any) -> _T:
-        return self.submit(self._in_turn, function, *args).result()
+        done: Future[_T] = self.submit(self._in_turn, function, *args)
+        return done.result()
 
     def set_clock(self, name: str, function: Callable[[Any], None], **setting: Any) -> None:
         def change() -> None:

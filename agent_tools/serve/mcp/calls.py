@@ -72,7 +72,7 @@ class Calls:
         tool = self._keeper.offer.tools.get(place.tool)
         if tool and tool.call is eyes.See:  # It changes what the coordinates of a queued click mean.
             await place.wait_until_none_is_queued()
-        return await place.wait(tool and _patience(tool, arguments))
+        return await place.wait(_patience(tool, arguments) if tool else None)
 
     async def _offer_with(self, name: str) -> Offer:
         """A game, or a tool of its own, may have appeared since the keeper last looked."""
