@@ -138,6 +138,8 @@ def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_fram
     _, page = watch(toy)
     page.locator("#frame").click()
     page.get_by_text("- click: {at: [100, 50]}").wait_for()
+    shown = page.locator("#frame").evaluate("(it) => [...it.getContext('2d').getImageData(9, 9, 1, 1).data]")
+    assert shown == pytest.approx([0, 128, 128, 255], abs=3)  # Teal, through JPEG.
     assert page.locator("#log").is_hidden()
     assert (toy.sent, tab.errors) == ([], [])
     toy.fields |= {"state": lambda _: "stopped", "reason": lambda _: "It quit.", "image": lambda _: None}

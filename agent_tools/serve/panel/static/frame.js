@@ -33,8 +33,7 @@ function showState({ state, reason, stale }) {
 
 async function show(peek) {
   if (peek.jpeg !== shown?.jpeg) {
-    const bytes = Uint8Array.from(atob(peek.jpeg), (character) => character.charCodeAt(0));
-    const picture = await createImageBitmap(new Blob([bytes]));
+    const picture = await createImageBitmap(new Blob([bytesOf(atob(peek.jpeg))]));
     [canvas.width, canvas.height] = [picture.width, picture.height];
     canvas.getContext("2d").drawImage(picture, 0, 0);
     picture.close();
@@ -46,6 +45,13 @@ async function show(peek) {
   byId("pointer").toggleAttribute("hidden", !peek.pointer);
   if (peek.pointer) position(byId("pointer"), peek.pointer);
   outline(peek.controls);
+}
+
+/** `Uint8Array.from` is many times slower, and events wait meanwhile. */
+function bytesOf(text) {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
 }
 
 function outline(controls) {

@@ -98,7 +98,8 @@ function debuggerNews({ event, data, by, how }) {
   const who = ACTORS[by];
   if (event === "held") return `Stopped${data.file ? ` at ${place(data)}` : ""} (${data.reason})`;
   if (event === "hit" && data.resumed) return `Passed ${place(data)} without stopping`;
-  if (event === "detached") return who ? `${who} detached the debugger` : `The debugger is gone: ${data}`;
+  // Not by whom: ending the session counts as the agent's doing.
+  if (event === "detached") return who ? "The debugger was detached" : `The debugger is gone: ${data}`;
   if (!who) return "";
   if (event === "released" && how === "continue") return `${who} let the game go on`;
   if (event === "breakpoint") return `${who} set a breakpoint at ${place(data)}`;
