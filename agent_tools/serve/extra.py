@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from playproof.agent_tools.extras import how_to_install
 from playproof.graphs.errors import PlayproofError
 
 
@@ -9,5 +10,5 @@ def require_extra(*libraries: str) -> None:
     if missing := [name for name in ("starlette", "uvicorn", *libraries) if find_spec(name) is None]:
         raise PlayproofError(
             f"The panel and the MCP server need the extra `mcp` (missing: {', '.join(missing)}). "
-            'In your clone of Playproof, run: pip install ".[mcp]"'
+            + how_to_install("mcp")
         )

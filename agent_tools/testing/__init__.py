@@ -2,8 +2,10 @@
 
 from importlib.util import find_spec
 
+from playproof.agent_tools.extras import how_to_install
+
 if find_spec("pytest") is None:
-    raise ImportError('The conformance suite runs on pytest. Run: pip install "playproof[testing]"')
+    raise ImportError(f"The conformance suite runs on pytest. {how_to_install('testing')}")
 
 from playproof.agent_tools.testing.example import Example
 from playproof.agent_tools.testing.suite import AdapterConformance

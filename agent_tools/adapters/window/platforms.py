@@ -4,6 +4,7 @@ import sys
 from importlib.util import find_spec
 
 from playproof.agent_tools.adapters.window.desktop import Desktop
+from playproof.agent_tools.extras import how_to_install
 from playproof.graphs.errors import PlayproofError
 
 USES_X11 = sys.platform not in ("win32", "darwin")
@@ -18,7 +19,7 @@ def require_desktop_extra() -> None:
     if missing := [name for name in _LIBRARIES if find_spec(name) is None]:
         raise PlayproofError(
             f"Desktop games need the extra `desktop` (missing: {', '.join(missing)}). "
-            'In your clone of Playproof, run: pip install ".[desktop]"'
+            + how_to_install("desktop")
         )
 
 

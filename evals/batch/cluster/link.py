@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+from playproof.agent_tools.extras import how_to_install
 from playproof.evals.batch.cluster.parcel import edition
 from playproof.graphs.errors import PlayproofError
 
@@ -28,9 +29,7 @@ class Room(NamedTuple):
 class Link:
     def __init__(self, address: str) -> None:
         if find_spec("distributed") is None:
-            raise PlayproofError(
-                '--dask needs the extra `dask`. In your clone of Playproof, run: pip install ".[dask]"'
-            )
+            raise PlayproofError(f"--dask needs the extra `dask`. {how_to_install('dask')}")
         import dask
         import distributed  # noqa: F401  # It brings the default of the setting below.
         from dask.utils import parse_timedelta
