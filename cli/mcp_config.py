@@ -28,7 +28,7 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
         if earlier and earlier != command:
             print(f"It used to run: {json.dumps(earlier, default=str)}", file=sys.stderr)
     else:
-        stdout.write(client.settings(command, _environment()))
+        stdout.write(client.snippet(command, _environment()))
         print(f"Add this to {path}, or let --write do it.", file=sys.stderr)
     return 0
 

@@ -1,8 +1,6 @@
 """Source files on this machine, found from the paths that users and adapters give."""
 
-import codecs
 import hashlib
-import locale
 import os
 import posixpath
 import re
@@ -11,6 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from playproof.agent_tools.text_files import decode
 from playproof.graphs.errors import PlayproofError
 
 _SUFFIXES = (".cs", ".fs", ".vb", ".py")
@@ -19,11 +18,6 @@ _MAX_BYTES = 8 * 1024 * 1024
 _MAX_LINE = 200
 _AROUND = 4
 _ALGORITHMS = {bytes([20]): "sha1", bytes([32]): "sha256"}
-_MARKS = (  # UTF-32 first: its little-endian mark starts with UTF-16's.
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
-)
 _LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # As C# counts lines; `splitlines` knows more.
 
 
@@ -150,14 +144,4 @@ def _hidden(folder: str) -> bool:
 @lru_cache(maxsize=8)
 def _split(data: bytes) -> list[str]:
     """Cached, because the game waits for this at every hit and step."""
-    return _LINE_END.split(_decode(data).rstrip())
-
-
-def _decode(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return data.decode(encoding, "replace")
-    for encoding in ("utf-8", locale.getencoding()):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding)
-    return data.decode("cp1252", "replace")
+    return _LINE_END.split(decode(data, lenient=True).rstrip())

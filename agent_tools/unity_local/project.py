@@ -9,6 +9,7 @@ from pathlib import Path
 from subprocess import list2cmdline
 from typing import Any, Self
 
+from playproof.agent_tools.text_files import decode
 from playproof.graphs.errors import PlayproofError
 
 BRIDGE = "com.playproof.bridge"
@@ -64,7 +65,7 @@ class Project:
 
     def manifest_problem(self) -> str | None:
         try:
-            manifest = json.loads(self.manifest.read_bytes())
+            manifest = json.loads(decode(self.manifest.read_bytes()))
         except FileNotFoundError:
             return None  # Unity writes a default one.
         except (OSError, ValueError, RecursionError) as error:
@@ -113,10 +114,9 @@ def absolute(path: Path | str) -> Path:
 def read_text(path: Path) -> str:
     """Empty if it cannot be read."""
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes(), lenient=True)
     except OSError:
         return ""
-    return data.decode(json.detect_encoding(data), "replace")
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -11,13 +11,14 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
+from playproof.agent_tools.text_files import decode
 from playproof.graphs.errors import PlayproofError
 
 # Unity skips a folder whose name starts with a dot, so nothing in it needs a .meta.
 _OURS = ".playproof-install"
 RECORD = f"{_OURS}/record.json"
 LOCK_BEFORE = f"{_OURS}/lock-before.json"
-_LITTER = (".DS_Store", "Thumbs.db")
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 NOT_A_FILE = "not a file"
 """In place of the digest of a link, a pipe or the like, which is never opened."""
@@ -41,7 +42,7 @@ class Record(BaseModel):
         if not path.is_file():
             return None
         try:
-            return cls.model_validate_json(path.read_bytes())
+            return cls.model_validate_json(decode(path.read_bytes(), lenient=True))
         except ValidationError:
             raise PlayproofError(
                 f"{path} is damaged, or was written by a newer Playproof. Upgrade Playproof, "

@@ -1,15 +1,13 @@
 """Taking back the entry that Unity writes into packages-lock.json, and no other byte."""
 
-import codecs
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
+from playproof.agent_tools.text_files import decode, encode_like
 from playproof.agent_tools.unity_local.project import BRIDGE, member
 
-# These codecs leave a byte order mark in the text, so it is written back as it came.
-_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
@@ -26,19 +24,19 @@ def without_our_entry(now: bytes, before: bytes | None, asked_for: str | None) -
 
     Raises ValueError if `now` is not JSON.
     """
-    if _entry(json.loads(now)).get("source") != "embedded":
+    text = decode(now)
+    if _entry(json.loads(text)).get("source") != "embedded":
         return now
     try:
-        original = json.loads(before or b"")
+        original = json.loads(decode(before or b""))
     except ValueError:
         original = None
     # A git dependency's entry pins its commit, and Unity dropped it when our copy took its place.
     earlier = _entry(original)
     still_wanted = earlier.get("depth") or earlier.get("version") == asked_for
-    encoding = _WIDE.get(now[:2], json.detect_encoding(now).removesuffix("-sig"))
-    after = _replace(now.decode(encoding), earlier if still_wanted else {}).encode(encoding)
+    after = _replace(text, earlier if still_wanted else {})
     # Unity writes the whole file in its own style, so if nothing else has changed the old bytes come back.
-    return before if before and original in (json.loads(after), json.loads(now)) else after
+    return before if before and original in (json.loads(after), json.loads(text)) else encode_like(now, after)
 
 
 def _entry(lock: Any) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playproof.agent_tools.text_files import decode
 from playproof.agent_tools.vision.transcript import Slice, fold
 from playproof.graphs.errors import PlayproofError
 
@@ -93,7 +94,7 @@ def _run(session: Any, pixels: Pixels) -> Pixels:
 def _characters(session: Any, path: Path) -> list[str]:
     listed: str = session.get_modelmeta().custom_metadata_map.get("character", "")
     if not listed and (beside := path.with_suffix(".txt")).is_file():
-        listed = beside.read_text("utf-8-sig", "replace")
+        listed = decode(beside.read_bytes(), lenient=True).replace("\r\n", "\n")
     return listed.removesuffix("\n").split("\n") if listed else []
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from playproof.agent_tools.text_files import decode
 from playproof.evals.reports.digest import claimed_falsely
 from playproof.evals.results import FORMAT, Entry, ScenarioResult
 from playproof.evals.runner import STOPPED
@@ -69,7 +70,7 @@ def read_run(path: Path) -> list[Record]:
 def _scenarios(path: Path) -> list[Any]:
     fix = "Name the --out folder of a run, or what its --json printed."
     try:
-        data = json.loads(path.read_bytes())  # As bytes, because PowerShell's `>` may have written UTF-16.
+        data = json.loads(decode(path.read_bytes()))
     except OSError as error:
         raise PlayproofError(f"{path} cannot be read: {error.strerror}. {fix}") from error
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,5 @@
 """Reads a YAML file into nodes, within bounds. It builds on the parser's events, so no tag ever runs."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from copy import deepcopy
@@ -11,16 +10,13 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
+from playproof.agent_tools.text_files import NotTextError, decode
 from playproof.evals.scenarios.model import Place, invalid
 from playproof.evals.scenarios.nodes import Node
 
 _MAX_BYTES = 1_000_000
 _MAX_DEPTH = 40
 
-_ENCODINGS = {  # UTF-32 first, because its mark starts with that of UTF-16.
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -62,12 +58,11 @@ def _read_text(path: Path) -> str:
         raise invalid(Place(str(path)), f"The file cannot be read: {error.strerror}.") from None
     if len(content) > _MAX_BYTES:
         raise invalid(Place(str(path)), "The file is larger than 1 MB. Split it, and use `include`.")
-    encoding = next((name for name, marks in _ENCODINGS.items() if content.startswith(marks)), "utf-8")
     try:
-        return re.sub(r"\r\n?", "\n", content.decode(encoding).removeprefix("\ufeff"))
-    except UnicodeDecodeError as error:
-        place = Place(str(path), content.count(b"\n", 0, error.start) + 1)
-        raise invalid(place, f"This is not {encoding.upper()} text. Save the file as UTF-8.") from None
+        return re.sub(r"\r\n?", "\n", decode(content))
+    except NotTextError as error:
+        message = f"This is not {error.encoding} text. Save the file as UTF-8."
+        raise invalid(Place(str(path), error.line), message) from None
 
 
 class _Builder:

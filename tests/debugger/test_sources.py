@@ -57,7 +57,7 @@ def test_a_new_file_is_found(project):
     assert sources.find("Mill.cs") == project / "Assets" / "Mill.cs"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_lines_are_counted_as_the_compiler_does_in_any_encoding(tmp_path, encoding):
     (tmp_path / "Cafe.cs").write_bytes("a\r\n// café…\x0c!\rc\n".encode(encoding))
     assert Sources([]).excerpt(str(tmp_path / "Cafe.cs"), 2) == [
@@ -66,6 +66,11 @@ def test_lines_are_counted_as_the_compiler_does_in_any_encoding(tmp_path, encodi
         "     3  c",
     ]
     assert Sources([]).excerpt(str(tmp_path / "Cafe.cs"), 4) == []
+
+
+def test_a_source_in_a_code_page_keeps_its_lines_and_is_not_guessed_at(tmp_path):
+    (tmp_path / "Cafe.cs").write_bytes("// café…\nb\n".encode("cp1252"))
+    assert Sources([]).lines(str(tmp_path / "Cafe.cs")) == ["// caf\ufffd", "b"]
 
 
 def test_nothing_but_source_is_read(project, tmp_path):

@@ -68,7 +68,8 @@ BAD_FILES = {
     "s.yaml:1: This is nested more than 40 levels deep.": "steps: " + "[" * 2000,
     "s.yaml: The file is larger than 1 MB.": "#" * 1_000_001,
     "s.yaml:2: This is not UTF-8 text.": "steps:\n  - click: Épée".encode("cp1252"),
-    "s.yaml:1: YAML does not allow the character U+0000.": ONE_STEP.encode("utf-16-le"),
+    "s.yaml:1: YAML does not allow the character U+0000.": "steps: \0",
+    "s.yaml:2: This is not UTF-16 text.": "name: 上\nsteps: \ud800 ".encode("utf-16", "surrogatepass"),
     "s.yaml:2: There is no target 'sandbx'. Did you mean 'sandbox'?": f"{ONE_STEP}target: sandbx",
     "s.yaml:3: The target sandbox has no setting 'sed'. Did you mean": f"{ONE_STEP}settings:\n  sed: 1",
     "s.yaml:3: The setting seed is not valid": f"{ONE_STEP}settings:\n  seed: many",
@@ -109,7 +110,7 @@ def test_digits_are_keys_and_text_where_a_step_wants_those_and_numbers_elsewhere
     assert (sequence.sequence.parts[0].text, sequence.duration, agent.set.to) == ("1.50", 1.5, "007")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_windows_encodings_and_line_ends_read_the_same(write, encoding):
     scenario = load(write("steps:\r\n\r\n  - click: Épée 剣\r\n".encode(encoding)))
     assert placed(scenario.steps) == ["s.yaml:3 click 'Épée 剣'"]

@@ -56,6 +56,32 @@ def test_writing_keeps_everything_else(tmp_path, client, file, table):
     assert json.loads(path.read_bytes()) == settings
 
 
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")],
+)
+@pytest.mark.parametrize(
+    ("client", "start", "end"), [("cursor", '{\r\n\t"a": "é"', "\r\n}\r\n"), ("codex", 'a = "é"', "\r\n")]
+)
+def test_a_file_keeps_its_encoding_line_ends_and_indent(tmp_path, client, start, end, mark, encoding):
+    (path := tmp_path / "settings").write_bytes((mark + start + end).encode(encoding))
+    assert main(["mcp-config", client, "--write", "--file", str(path)]) == 0
+    text = path.read_bytes().decode(encoding)
+    assert text.startswith(mark + start)
+    assert "playproof.cli" in text
+    assert text.count("\n") == text.count("\r\n")
+
+
+@pytest.mark.parametrize(
+    ("client", "parse", "table"),
+    [("cursor", json.loads, "mcpServers"), ("codex", tomllib.loads, "mcp_servers")],
+)
+def test_the_printed_entry_survives_any_console(capsys, client, parse, table):
+    assert main(["mcp-config", client, "--target", "window:Épée 剣 🗡"]) == 0
+    assert (printed := capsys.readouterr().out).isascii()
+    assert parse(printed)[table]["playproof"]["args"][-1] == "window:Épée 剣 🗡"
+
+
 def test_a_command_that_is_replaced_is_shown(tmp_path, capsys):
     entry = {"command": "mine", "args": ["--set", "seed=1"]}
     (tmp_path / ".mcp.json").write_text(json.dumps({"mcpServers": {"playproof": entry}}))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Sequence
+from io import StringIO
 from pathlib import Path
 
 from playproof.agent_tools.debugger.mono.breakpoint import Breakpoint, Status, Wish, hit_rule
@@ -12,6 +13,7 @@ from playproof.agent_tools.debugger.mono.events import Subscriptions
 from playproof.agent_tools.debugger.mono.lines import Site, find_sites
 from playproof.agent_tools.debugger.mono.metadata import SequencePoint
 from playproof.agent_tools.debugger.mono.paths import file_name, identity, is_absolute, same_file
+from playproof.agent_tools.text_files import decode
 
 
 class Bindings:
@@ -124,7 +126,7 @@ class Bindings:
 def _read_lines(path: str) -> list[str] | None:
     try:
         if is_absolute(path) and Path(path).is_file():
-            return [line.decode(errors="replace") for line in Path(path).read_bytes().splitlines()]
+            return list(StringIO(decode(Path(path).read_bytes(), lenient=True), newline=None))
     except (OSError, ValueError):
         pass
     return None

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import tomllib
@@ -14,6 +15,7 @@ import tomlkit
 from platformdirs import user_config_path
 from tomlkit.exceptions import TOMLKitError
 
+from playproof.agent_tools.text_files import decode, encode_like
 from playproof.graphs.errors import PlayproofError
 
 _NAME = "playproof"
@@ -30,20 +32,30 @@ class Client:
         """The text of a settings file, with the entry merged into what it has."""
         if not self.is_toml:
             document = self._merged(_parse_json(existing), command, environment)
-            return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+            indent = found[0] if (found := re.search(r"(?<=\n)[ \t]+(?=\")", existing)) else 2
+            return json.dumps(document, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
         text = tomlkit.dumps(self._merged(tomlkit.parse(existing), command, environment))
         # Keeping the layout is hard with dotted keys, and a misplaced header would capture other settings.
         if tomllib.loads(text) != self._merged(tomllib.loads(existing), command, environment):
             raise ValueError("adding to its layout would change other settings")
         return text
 
+    def snippet(self, command: Sequence[str], environment: Mapping[str, str]) -> str:
+        """In ASCII, the only thing that every console and redirection on Windows leaves as it is."""
+
+        def escape(found: re.Match[str]) -> str:
+            return f"\\U{ord(found[0]):08x}" if self.is_toml else json.dumps(found[0])[1:-1]
+
+        return re.sub(r"[^\x00-\x7f]", escape, self.settings(command, environment))
+
     def write(self, command: Sequence[str], environment: Mapping[str, str], path: Path) -> list[Any]:
         """Gives the command that the entry had, if any."""
         try:
             real = path.resolve()  # A link, as into a folder of dotfiles, stays a link.
-            existing = real.read_bytes().decode("utf-8-sig") if real.exists() else ""
+            content = real.read_bytes() if real.exists() else b""
+            existing = decode(content)
             text, earlier = self.settings(command, environment, existing), self._command_in(existing)
-            _replace(real, text.encode())
+            _replace(real, encode_like(content, text))
         except (ValueError, RuntimeError, TOMLKitError) as error:
             raise PlayproofError(
                 f"{path} cannot be edited as {'TOML' if self.is_toml else 'plain JSON'} settings: {error}. "

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from playproof.agent_tools.text_files import decode
 from playproof.agent_tools.vision import load_image
 from playproof.agent_tools.vision.images import MAX_PIXELS, load_opaque
 from playproof.graphs.errors import PlayproofError
@@ -64,8 +65,8 @@ def load_corpus(folder: Path, only: Kind | None = None) -> Corpus:
     """Checks every case and file first, so that a mistake does not end a run minutes in."""
     index = folder / "cases.jsonl"
     try:
-        lines = index.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeError) as error:
+        lines = decode(index.read_bytes()).split("\n")
+    except (OSError, ValueError) as error:
         raise PlayproofError(
             f"A corpus is a folder with a UTF-8 cases.jsonl, but {index} cannot be read: {error}."
         ) from error

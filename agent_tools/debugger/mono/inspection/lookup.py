@@ -20,6 +20,7 @@ from playproof.agent_tools.debugger.mono.inspection.values import (
 )
 from playproof.agent_tools.debugger.mono.packets import Writer
 from playproof.agent_tools.debugger.mono.protocol import Command
+from playproof.agent_tools.text_files import decode
 
 _USUAL = (
     "System", "System.Collections", "System.Collections.Generic", "TMPro", "UnityEngine",
@@ -194,7 +195,7 @@ class Types:
             return []
         try:
             source = Path(point.file)
-            return _USING.findall(source.read_text("utf-8-sig", "replace")) if source.is_file() else []
+            return _USING.findall(decode(source.read_bytes(), lenient=True)) if source.is_file() else []
         except (OSError, ValueError):
             return []
 

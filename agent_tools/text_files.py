@@ -1,0 +1,34 @@
+"""Text files as people save them. This is the one place where their bytes become text, and back."""
+
+import codecs
+import re
+from json import detect_encoding
+
+_BARE_LINE_FEED = re.compile(r"(?<!\r)\n")
+
+
+class NotTextError(ValueError):
+    def __init__(self, error: UnicodeDecodeError) -> None:
+        self.line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        self.encoding = error.encoding.upper().removesuffix("-LE").removesuffix("-BE")
+        super().__init__(f"line {self.line} is not {self.encoding} text, so save the file as UTF-8")
+
+
+def decode(content: bytes, *, lenient: bool = False) -> str:
+    """UTF-8, or UTF-16 or UTF-32 as a byte order mark or leading zeros show. A code page is never guessed.
+
+    `lenient` is for text that is only shown or searched: what cannot be read becomes U+FFFD.
+    """
+    try:
+        return content.decode(detect_encoding(content), "replace" if lenient else "strict")
+    except UnicodeDecodeError as error:
+        raise NotTextError(error) from None
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    """With the encoding and the mark of the file that it replaces, and with CRLF if that had nothing else."""
+    if "\r\n" in (earlier := decode(original)) and not _BARE_LINE_FEED.search(earlier):
+        text = _BARE_LINE_FEED.sub("\r\n", text)
+    if (encoding := detect_encoding(original)) in ("utf-16", "utf-32"):  # These write this machine's order.
+        return f"\ufeff{text}".encode(f"{encoding}-{'le' if original.startswith(codecs.BOM_LE) else 'be'}")
+    return text.encode(encoding)
