@@ -28,6 +28,7 @@ from playproof.agent_tools.core.shots import Shot, draw_marks, scale_control, sh
 from playproof.agent_tools.core.status import GameStatus, report_status
 from playproof.agent_tools.core.stepping import Stepped, step_until
 from playproof.agent_tools.vision import contact_sheet
+from playproof.agent_tools.waiting import result_of
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.geometry import Box, scaled
@@ -93,7 +94,7 @@ class Game:
         The same step under the same `id` never acts twice, even in another process: it carries on from
         where it stopped, or repeats its verdict.
         """
-        return self._actions.submit(self._verify, step, id).result()
+        return result_of(self._actions.submit(self._verify, step, id))
 
     async def averify(self, step: Step | Mapping[str, Any], *, id: str | None = None) -> Verdict:
         return await asyncio.wrap_future(self._actions.submit(self._verify, step, id))

@@ -12,7 +12,9 @@ from typing import TextIO
 
 from playproof.cli.arguments import build_parser
 
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

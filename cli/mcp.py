@@ -6,12 +6,13 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
 from typing import TextIO
 
 from playproof.agent_tools.serve.extra import require_extra
+from playproof.agent_tools.waiting import result_of
 from playproof.cli.mcp_options import groups_of, settings_of
 
 
@@ -26,13 +27,13 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
     server = GameServer(keeper)
     keeper.start()
     try:
-        _wait(_on_thread(lambda: asyncio.run(server.serve(incoming, outgoing))))
+        result_of(_on_thread(lambda: asyncio.run(server.serve(incoming, outgoing))))
     finally:
         closing = _on_thread(keeper.close)
         try:
-            _wait(closing)
+            result_of(closing)
         finally:  # A client that has closed our input sends a signal soon after.
-            _wait(closing)
+            result_of(closing)
     sys.stderr.flush()
     os._exit(0)  # An ordinary exit would wait for calls that nobody is left to hear.
 
@@ -41,7 +42,7 @@ def _take_streams() -> tuple[TextIO, TextIO]:
     """For good, so that no adapter, library or child process reads or writes among the messages."""
     incoming = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
     outgoing = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
-    with Path(os.devnull).open() as nothing:
+    with Path(os.devnull).open("rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     return incoming, outgoing
@@ -67,9 +68,3 @@ def _on_thread(work: Callable[[], None]) -> Future[None]:
 
     Thread(target=run, daemon=True).start()
     return done
-
-
-def _wait(done: Future[None]) -> None:
-    while not done.done():
-        wait([done], 0.5)  # On Windows, Ctrl-C does not break an endless wait.
-    done.result()

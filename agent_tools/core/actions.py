@@ -10,6 +10,7 @@ from playproof.agent_tools.core.actors import ACTORS, bare_context, current_acto
 from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.core.gate import WITHDRAWN
 from playproof.agent_tools.core.link import CLOSED, Link
+from playproof.agent_tools.waiting import result_of
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Request
 
@@ -31,7 +32,7 @@ class Actions:
 
     def run(self, function: Callable[..., _T], *args: Any) -> _T:
         done: Future[_T] = self.submit(self._in_turn, function, *args)
-        return done.result()
+        return result_of(done)
 
     def set_clock(self, name: str, function: Callable[[Any], None], **setting: Any) -> None:
         def change() -> None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Literal
 
+from playproof.agent_tools.waiting import wait_for
+
 EventKind = Literal["step", "input", "progress", "verdict", "frame", "time", "pause", "debugger", "closed"]
 
 _KEPT = 2000
@@ -36,5 +38,5 @@ class Events:
 
     def after(self, number: int, timeout: float) -> list[Event]:
         with self._published:
-            self._published.wait_for(lambda: self._last > number, timeout)
+            wait_for(self._published, lambda: self._last > number, timeout)
             return [*takewhile(lambda event: event.number > number, reversed(self._events))][::-1]

@@ -5,6 +5,7 @@ from collections import deque
 
 from playproof.agent_tools.core.actors import current_actor, current_ticket
 from playproof.agent_tools.core.events import Events
+from playproof.agent_tools.waiting import wait_for
 from playproof.graphs.errors import PlayproofError
 
 TRY_AGAIN = "Nothing was sent. Call again to go on waiting."
@@ -53,7 +54,8 @@ class Gate:
         """Why the caller may not go ahead, if it may not."""
         with self._changed:
             cancels = self._cancels
-            self._changed.wait_for(
+            wait_for(
+                self._changed,
                 lambda: not self.bars_caller or self._cancels != cancels or self.caller_withdrew,
                 self._patience,
             )

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 
 from playproof.agent_tools.debugger.records import Hit
+from playproof.agent_tools.waiting import wait_for
 
 KEPT = 200
 
@@ -28,7 +29,7 @@ class Hits:
 
     def take(self, timeout: float) -> Hit | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._untaken or self._closed, timeout)
+            wait_for(self._changed, lambda: self._untaken or self._closed, timeout)
             return self._untaken.popleft() if self._untaken else None
 
     def after(self, number: int) -> list[Hit]:
