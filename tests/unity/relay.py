@@ -27,6 +27,12 @@ class Relay:
     def step_aside(self):
         self._publish()
 
+    def cut(self):
+        """Break the connections that are open. New ones get through."""
+        for each in self._sockets[1:]:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
     def close(self):
         for each in self._sockets:
             with suppress(OSError):
