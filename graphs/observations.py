@@ -13,6 +13,10 @@ LogLevel = Literal["info", "warning", "error", "exception", "hit"]
 View = Literal["game", "scene"]
 RunState = Literal["playing", "stalled", "stopped", "breakpoint"]
 
+UNLISTED = "[more objects]"
+"""The path of an entry that says that a UI list was cut short. Its value has the names left out, one a line.
+Nothing with text may be left out."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Capabilities:
@@ -84,7 +88,7 @@ class Control:
 @dataclass(frozen=True, slots=True)
 class LogEntry:
     number: int
-    """Counts from 1 and never goes back, even across a restore."""
+    """Counts from 1 and never goes back, even across a restore. A number that is skipped is a lost line."""
     level: LogLevel
     message: str
     stack: str = ""
@@ -125,6 +129,8 @@ class Observation:
     """For such paths, why."""
     image: "Image | None" = None
     logs: Sequence[LogEntry] = ()
+    keeps_exceptions: bool = False
+    """If lines were lost, the newest exceptions were not among them."""
     outside_inputs: int = 0
     """How often the game has reacted to a person's own input, as far as the adapter can tell."""
     outside_presses: int = 0

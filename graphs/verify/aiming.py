@@ -8,7 +8,7 @@ from playproof.graphs.actions import Target
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Point, center, inside, scaled
 from playproof.graphs.inputs import Aim
-from playproof.graphs.observations import Control, Observation
+from playproof.graphs.observations import UNLISTED, Control, Observation
 from playproof.graphs.port import GamePort
 from playproof.graphs.sightings import Candidate
 from playproof.graphs.verify import listed
@@ -33,7 +33,9 @@ class Aimer:
         """Raises `Stop` if the target is missing, ambiguous, covered or disabled on this frame."""
         if target.at is not None:
             return Aim("point", self._on_screen(target, scaled(target.at, self.scale), seen))
-        if matches := self._listed(target, seen):
+        matches = self._listed(target, seen)
+        _refuse_if_cut_short(target, [control for _, control in matches], seen)
+        if matches:
             control = matches[self._choose(target, [candidate for candidate, _ in matches])][1]
             _refuse_if_blocked(target, control)
             return Aim("ui", _point(control), control)
@@ -123,6 +125,21 @@ def _control_at(point: Point, seen: Observation) -> Control | None:
         each for each in seen.controls or () if each.kind != "label" and each.box and inside(point, each.box)
     ]
     return min(under, key=rank, default=None)
+
+
+def _refuse_if_cut_short(target: Target, matches: list[Control], seen: Observation) -> None:
+    """A list that leaves out an object's namesakes cannot show that it is the only one."""
+    if target.text or target.image or len(matches) > 1:
+        return
+    if matches and (target.nth is not None or matches[0].path == target.path):
+        return
+    name = matches[0].name if matches else target.name
+    if any(each.path == UNLISTED and name in str(each.value).split("\n") for each in seen.controls or ()):
+        raise Stop(
+            "ambiguous" if matches else "unresolved-coords",
+            f"More objects are in view than the game lists, and one that it leaves out is named {name!r}.",
+            "Give the whole `path` of a listed one, aim at a point, or bring the camera nearer.",
+        )
 
 
 def _refuse_if_blocked(target: Target, control: Control) -> None:

@@ -5,6 +5,7 @@ import math
 from playproof.graphs.verify.context import Context
 from playproof.graphs.verify.judge import ROUNDING, Streak
 from playproof.graphs.verify.runs import MARGIN
+from playproof.graphs.verify.trace import Trace
 
 
 def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str] | None:
@@ -26,7 +27,7 @@ def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str]
             "the step was resumed after it had acted, and nobody watched in between",
             "Go on to the next step.",
         )
-    if caveat := extra.get("caveat"):
+    if caveat := extra.get("caveat") or _lost_lines(context, run):
         return str(caveat), "Remove that cause, and repeat the step."
     on_screen = any(leaf.text or leaf.no_text or leaf.image for leaf in context.reader.leaves)
     if on_screen and extra.get("scrolled_into_view"):
@@ -47,4 +48,14 @@ def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str]
     if not streak.precise:
         reason = "the value also moves by itself, which blurs the change"
         return reason, "Use a paired control or a longer `control_for`, or give `changes_by` a `within`."
+    return None
+
+
+def _lost_lines(context: Context, run: Trace) -> str | None:
+    lost = "the game logged more lines than can be kept between two looks"
+    if run.may_hide_exception and not context.step.allow_errors:
+        return f"{lost}, so an exception may have gone unseen"
+    controls = (*context.attempt.controls, context.attempt.decoy)
+    if any(leaf.is_event for leaf in context.reader.leaves) and any(it and it.lost_lines for it in controls):
+        return f"{lost}, so it may also have come true in the control"
     return None

@@ -50,6 +50,11 @@ def failure(context: Context, run: Trace, streak: Streak) -> Stop:
         return Stop("probe-failed", run.problem, CHECK_FIRST)
     if context.reader.hits and (why := context.game.why_no_hit()):
         return Stop("probe-failed", why, "Check the file's name, and diagnose the debugger.")
+    if run.lost_lines and any(leaf.is_event for leaf in context.reader.leaves):
+        message = f"Expected {step.expect}, but {run.lost_lines} log lines were lost before they were read."
+        return Stop(
+            "probe-failed", message, f"Make the game log less, or expect something else. {CHECK_FIRST}"
+        )
     if rounds := context.progress.rounds:
         message = f"The expectation ({step.expect}) came true in {rounds} of {rounds + 1} runs."
         return Stop(

@@ -40,7 +40,7 @@ def best_matches(target: Target, controls: Sequence[Control]) -> list[tuple[Matc
 def sample(query: str, labels: Iterable[str]) -> list[str]:
     """Some of the labels, nearest to the query first."""
     distinct = dict.fromkeys(label[:80] for label in labels if label)
-    wanted = query.casefold()
+    wanted = query[:80].casefold()
     return sorted(distinct, key=lambda label: -SequenceMatcher(None, wanted, label.casefold()).ratio())[
         :_SAMPLE
     ]

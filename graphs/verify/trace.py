@@ -39,6 +39,9 @@ class Trace:
     """Seconds that passed in hitches, and that the game's clock left out."""
     lag_mark: float = 0
     """The game's own total of them, at the last look."""
+    lost_lines: int = 0
+    """Log lines that the game dropped before they were read."""
+    may_hide_exception: bool = False
 
     @classmethod
     def start(cls, frame: Frame, reading: Reading) -> Self:
@@ -74,7 +77,7 @@ class Trace:
         """The game's running totals do not go back with a restore."""
         seen = frame.seen
         self.outside_inputs, self.outside_presses = seen.outside_inputs, seen.outside_presses
-        self.lag_mark = seen.lag
+        self.lag_mark, self.last_log = seen.lag, seen.last_log
 
     def record(self, frame: Frame, reader: Reader) -> Reading:
         elapsed = round(frame.time - self.origin, 6)
@@ -103,6 +106,10 @@ class Trace:
         return reading
 
     def _note_errors(self, frame: Frame) -> None:
+        new = frame.seen.last_log - self.last_log
+        if new > 0 and (lost := new - sum(entry.number > self.last_log for entry in frame.seen.logs)) > 0:
+            self.lost_lines += lost
+            self.may_hide_exception |= not frame.seen.keeps_exceptions
         self.last_log = max(self.last_log, frame.seen.last_log)
         for entry in frame.seen.logs:
             message, stack = plain((entry.message[:_MAX_ERROR_TEXT], entry.stack[:_MAX_ERROR_TEXT]))

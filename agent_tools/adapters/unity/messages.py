@@ -85,6 +85,7 @@ class Timeline:
             # The rows come from the bottom up.
             image=size and Image.frombytes("RGB", tuple(size), reply.body, "raw", "RGB", 0, -1),
             logs=[LogEntry(**each | {"number": each["number"] + lines}) for each in result.get("logs", ())],
+            keeps_exceptions=True,
             outside_inputs=self._latest[3],
             outside_presses=result["outside_presses"],
             last_log=self._latest[2],

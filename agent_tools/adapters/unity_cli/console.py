@@ -38,6 +38,7 @@ class Console:
         else:
             rows = [row for row in page["entries"] if row["seq"] > self._cursor]
             if page.get("dropped") or (rows and rows[0]["seq"] > self._cursor + 1):
+                self.last += 1  # A skipped number tells a step that lines were lost.
                 self._keep({"level": "warn", "message": _GAP})
         for row in rows:
             self._keep(row)

@@ -60,7 +60,7 @@ class LaunchAdapter(DesktopAdapter):
         observation = super().observe(request)
         observation.size = observation.size or self._plan.size
         self._output.read()
-        observation.last_log = self._output.last_number
+        observation.last_log, observation.keeps_exceptions = self._output.last_number, True
         if request.logs_after is not None:
             observation.logs = self._output.after(request.logs_after)
         return observation

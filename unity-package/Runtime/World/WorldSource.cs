@@ -28,8 +28,10 @@ namespace Playproof
                 .ThenBy(each => view.Depth(each.Bounds.center)).ToList();
             controls.AddRange(sights.Where(each => each.Text != "").Concat(withoutText.Take(MaxWithoutText))
                 .Select(each => Describe(each, view)).OrderBy(each => each.Path, System.StringComparer.Ordinal));
-            if (withoutText.Count > MaxWithoutText)
-                controls.Add(new Control { Kind = "label", Name = "(more objects than are listed)", Path = "[more objects]" });
+            if (withoutText.Count <= MaxWithoutText) return;
+            // With their names, so that a listed namesake is not taken for the only one.
+            var names = string.Join("\n", withoutText.Skip(MaxWithoutText).Select(each => each.Target.name).Distinct());
+            controls.Add(new Control { Kind = "label", Name = "(more objects than are listed)", Path = "[more objects]", Value = names });
         }
 
         public Control Find(string path)

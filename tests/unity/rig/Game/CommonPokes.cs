@@ -26,6 +26,12 @@ namespace Game
         [Poke("log")]
         static void Log(string message) => Debug.Log(message);
 
+        [Poke("flood")]
+        static void Flood(int lines)
+        {
+            for (var line = 0; line < lines; line++) Debug.Log($"Chatter {line}");
+        }
+
         [Poke("throw")]
         static void Throw(string message) => new GameObject("Thrower").AddComponent<Thrower>().Message = message;
 

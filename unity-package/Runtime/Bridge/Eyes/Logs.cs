@@ -7,9 +7,11 @@ namespace Playproof
     /// <summary>The newest console lines, numbered from 1, from any thread.</summary>
     static class Logs
     {
-        const int Kept = 2000, LongestText = 4000;
+        const int Kept = 2000, ExceptionsKept = 100, LongestText = 4000;
 
         static readonly Queue<JsonObject> lines = new Queue<JsonObject>();
+        // Those that have left the lines, so that a flood of chatter cannot push one out unseen.
+        static readonly Queue<JsonObject> olderExceptions = new Queue<JsonObject>();
         static long last;
 
         public static void Listen()
@@ -26,7 +28,7 @@ namespace Playproof
             lock (lines)
             {
                 result["last_log"] = last;
-                if (after < last) result["logs"] = lines.Where(line => (long)line["number"] > after).ToList();
+                if (after < last) result["logs"] = olderExceptions.Concat(lines).Where(line => (long)line["number"] > after).ToList();
             }
         }
 
@@ -41,7 +43,7 @@ namespace Playproof
             };
             lock (lines)
             {
-                if (lines.Count == Kept) lines.Dequeue();
+                if (lines.Count == Kept) Retire(lines.Dequeue());
                 lines.Enqueue(new JsonObject
                 {
                     ["number"] = ++last,
@@ -50,6 +52,13 @@ namespace Playproof
                     ["stack"] = type == LogType.Log ? "" : Shortened(stack),
                 });
             }
+        }
+
+        static void Retire(JsonObject line)
+        {
+            if ((string)line["level"] != "exception") return;
+            if (olderExceptions.Count == ExceptionsKept) olderExceptions.Dequeue();
+            olderExceptions.Enqueue(line);
         }
 
         static string Shortened(string text) => text?.Length > LongestText ? text.Substring(0, LongestText) : text ?? "";
