@@ -21,6 +21,7 @@ from playproof.agent_tools.core.journal import Journal, MemoryJournal
 from playproof.agent_tools.core.link import CLOSED, Link
 from playproof.agent_tools.core.pointer import Pointer
 from playproof.agent_tools.core.progress import Progress
+from playproof.agent_tools.core.quoting import quoted_step, quoted_verdict
 from playproof.agent_tools.core.receipts import Receipts
 from playproof.agent_tools.core.saves import Saves
 from playproof.agent_tools.core.settings import Settings
@@ -124,9 +125,9 @@ class Driver:
         self.progress = Progress(step_id, self.events, self._link.secrets)
         self.running = Running(self.progress.report)
         self._running_under, self._yet_to_act = {current_ticket(): self.running}, True
-        self.events.publish(
-            "step", {"id": step_id, "step": step.as_data(), "scale": self.scale, "by": current_actor()}
-        )
+        caller = {"scale": self.scale, "by": current_actor(), "ticket": current_ticket()}
+        quoted = quoted_step(step.as_data(), self._link.secrets)
+        self.events.publish("step", {"id": step_id, "step": quoted, **caller})
 
     def cancel(self, ticket: str | None) -> None:
         if ticket is None:
@@ -222,7 +223,7 @@ class Driver:
             return Receipt("refused", "The step was cancelled.")
         if isinstance(input.action, Command):
             self.running.deadline = time.monotonic() + input.action.time_limit
-        self.events.publish("input", {"id": input.id, "action": str(input.action)})
+        self.events.publish("input", {"id": input.id, "action": self._link.secrets.mask(str(input.action))})
         self.turns.count_input()
         self.pointer.follow(input)
         if ".decoy-" not in input.id:
@@ -324,7 +325,9 @@ class Driver:
                 self.clock.end_step()
         # Before anybody else has the game, so that events keep the order of what happened.
         if verdict is not None:
-            self.events.publish("verdict", verdict.model_dump(mode="json"))
+            self.events.publish(
+                "verdict", quoted_verdict(verdict.model_dump(mode="json"), self._link.secrets)
+            )
         self.turns.release(step_id, finished=verdict is not None)
 
     def _with_secrets(self, action: Action) -> Action:

@@ -82,6 +82,8 @@ class Secrets:
 
 
 def _masker(values: dict[str, str]) -> Callable[[str], str]:
+    # A mask stays as it is, even where a secret's value is part of its name.
+    values = {mask: mask for mask in values.values()} | values
     masks = list(values.values())
     pattern = re.compile("|".join(f"({re.escape(value)})" for value in values), re.IGNORECASE)
     return partial(pattern.sub, lambda found: masks[(found.lastindex or 1) - 1])

@@ -1,9 +1,11 @@
-"""A game in one caller's coordinates, so that nobody's `see` moves another's clicks."""
+"""A game as one guest has it: in its own coordinates, and with only the secrets that the owner declared."""
 
 from copy import copy
 
 from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.game import Game
+from playproof.graphs.actions import Action, Type
+from playproof.graphs.errors import PlayproofError
 
 
 def at_scale(game: Game, scale: float) -> Game:
@@ -28,3 +30,12 @@ class _Scaled(Driver):
     @scale.setter
     def scale(self, scale: float) -> None:
         """The caller works it out from the shot, and sends it with its next call."""
+
+    def _with_secrets(self, action: Action) -> Action:
+        """The owner's environment is not a guest's to read."""
+        if isinstance(action, Type) and action.secret and action.secret not in self._settings.secrets:
+            raise PlayproofError(
+                f"The session's owner does not have the secret {action.secret}. "
+                "Start it with the variable set, and named in PLAYPROOF_SECRETS."
+            )
+        return super()._with_secrets(action)

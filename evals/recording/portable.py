@@ -38,7 +38,7 @@ class Portable:
             for name, field in type(value).model_fields.items()
             if _says_something(value, name)
         }
-        if isinstance(value, Type) and value.text and data["text"] != value.text:
+        if isinstance(value, Type) and value.text and MASK_START in data["text"]:
             data = {"secret": _secret_name(data.pop("text"))} | data
         return data[value.shorthand] if value.shorthand and list(data) == [value.shorthand] else data
 
