@@ -7,11 +7,13 @@ from pydantic import Field, field_validator, model_validator
 from playproof.graphs.actions import Action, AnyAction, Key, Wait
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.schema import Seconds
+from playproof.graphs.sizes import require_within
 from playproof.graphs.verdict import Evidence, Status, Verdict
 
 CONTROL_FOR = 0.5
 TIMEOUT = 3.0
 HOLD_FOR = 0.1
+LARGEST_STEP = 1_000_000
 
 
 class Step(AnyAction):
@@ -30,6 +32,12 @@ class Step(AnyAction):
     allow_errors: bool = False
     want: Status | None = None
     """Makes the step a negative test, which passes on exactly this status."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_within_limits(cls, data: Any) -> Any:
+        require_within(data, LARGEST_STEP, "a step")
+        return data
 
     @field_validator("decoy", mode="before")
     @classmethod

@@ -18,6 +18,8 @@ from playproof.graphs.schema import explain
 
 PROTOCOL = 1
 """Goes up when an older guest would misread a newer owner, or the reverse."""
+LARGEST_BODY = 16 * 2**20
+TOO_LARGE = f"A request to a session may have at most {LARGEST_BODY // 2**20} MiB. Send less at a time."
 
 GAME_CALLS = (
     "capabilities", "status", "probe", "controls", "logs", "commands", "describe", "events",

@@ -6,9 +6,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from playproof.agent_tools.serve.calls import LARGEST_BODY, TOO_LARGE
 from playproof.agent_tools.serve.directory import HOST
-
-LARGEST_BODY = 16 * 2**20
 
 _HEADERS = {
     "content-security-policy": (
@@ -55,7 +54,7 @@ class Guard:
         if "transfer-encoding" in headers:
             return refusal(411, "A request needs a Content-Length.")
         if int(headers.get("content-length", 0)) > LARGEST_BODY:
-            return refusal(413, f"A request may have at most {LARGEST_BODY // 2**20} MiB.")
+            return refusal(413, TOO_LARGE)
         return None
 
 

@@ -17,7 +17,7 @@ from playproof.agent_tools.core.shots import Shot
 from playproof.agent_tools.core.status import GameStatus
 from playproof.agent_tools.serve.calls import DEBUGGER_CALLS, GAME_CALLS, PROTOCOL, method
 from playproof.agent_tools.serve.directory import SessionInfo
-from playproof.agent_tools.serve.wire import LostError, Wire
+from playproof.agent_tools.serve.wire import LostError, TooLargeError, Wire
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Capabilities
 from playproof.graphs.plain import plain
@@ -117,6 +117,8 @@ class RemoteGame:
         about = {"step": step if isinstance(step, dict) else {}}
         try:
             verdict: Verdict = self._call("verify", {"step": step, "id": id})
+        except TooLargeError as error:
+            return Verdict(status="invalid-args", message=str(error), advice="Correct the step.")
         except LostError as error:
             if error.sent:
                 advice = "The step may have acted. Look at the game before you repeat it."

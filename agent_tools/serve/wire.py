@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
+from playproof.agent_tools.serve.calls import LARGEST_BODY, TOO_LARGE
 from playproof.agent_tools.serve.codec import encode
 from playproof.agent_tools.serve.directory import HOST, SessionInfo
 from playproof.graphs.errors import PlayproofError
@@ -30,6 +31,10 @@ class LostError(PlayproofError):
         """The call may have arrived."""
 
 
+class TooLargeError(PlayproofError):
+    """Nothing was sent."""
+
+
 class Wire:
     def __init__(self, info: SessionInfo) -> None:
         self._info = info
@@ -43,6 +48,8 @@ class Wire:
 
     def ask(self, path: str, body: Any = None, *, within: float | None = None) -> Any:
         data, sent = None if body is None else encode(body), False
+        if data and len(data) > LARGEST_BODY:  # The owner would hang up part way, as if it had died.
+            raise TooLargeError(TOO_LARGE)
         try:
             with self._connection(within or _SILENCE) as (connection, sock):
                 sent = True

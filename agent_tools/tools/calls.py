@@ -10,9 +10,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, TypeAdap
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.tools.replies import Reply
 from playproof.agent_tools.tools.session import Session
+from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import Region
 from playproof.graphs.observations import Capabilities
 from playproof.graphs.schema import Schema
+from playproof.graphs.sizes import DEEPEST
 
 Group = Literal["eyes", "hands", "pixels", "game", "debugger"]
 
@@ -38,6 +40,8 @@ def from_json_text(text: str) -> JsonValue:
         value: JsonValue = json.loads(text, parse_constant=str)
     except ValueError:
         return text
+    except RecursionError:
+        raise PlayproofError(f"JSON may be nested at most {DEEPEST} levels deep. Flatten it.") from None
     return value
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from playproof.agent_tools.debugger.records import Breakpoint, Hit
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.tools.calls import Call, Choice
+from playproof.agent_tools.tools.paths import ScriptName, SourceName
 from playproof.agent_tools.tools.replies import Reply, done, facts_of, filled, page
 from playproof.agent_tools.tools.snapshots import frame_row, hit_row, snapshot_row, variable_row
 from playproof.graphs.observations import Capabilities
@@ -46,7 +47,7 @@ class Diagnose(_Debugging):
 
     tool = "unity_diagnose"
 
-    file: str | None = Field(None, description="A source file to check")
+    file: ScriptName | None = Field(None, description="A source file to check")
 
     def run(self, game: Game, step_id: str | None) -> Reply:
         debugger = game.debugger
@@ -70,7 +71,7 @@ class SetBreakpoint(Choice, _Debugging):
     }
 
     action: Literal["set", "remove", "list", "exceptions"] = Field("set", description="Default set")
-    file: str | None = Field(None, description="Shop.cs, or more of its path")
+    file: SourceName | None = Field(None, description="Shop.cs, or more of its path")
     line: int | None = Field(None, ge=1)
     condition: str | None = Field(None, description="C#, such as gold < price")
     hit_count: int | None = Field(None, ge=1, description="Stop from this pass on")

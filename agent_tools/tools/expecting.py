@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.tools.calls import Call, Duration, JsonText, Rectangle, from_json_text
+from playproof.agent_tools.tools.paths import PicturePath, SourceName
 from playproof.agent_tools.tools.replies import Reply, from_verdict, invalid
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Capabilities
@@ -30,11 +31,11 @@ class Expecting(Call):
     expect_text: Words | None = Field(None, description="Text that appears. All expect_* given must hold")
     expect_no_text: Words | None = None
     expect_exact: bool = Field(False, description="The text is a whole label")
-    expect_image: Words | None = Field(None, description="Path of a picture")
+    expect_image: PicturePath | None = Field(None, description="Path of a picture")
     expect_region: Rectangle | None = Field(None, description="left, top, right, bottom")
     expect_scene: Words | None = None
     expect_log: Words | None = Field(None, description="Part of a new log line")
-    expect_hit: Words | None = Field(None, description="A line of C# that runs: Shop.cs:42")
+    expect_hit: SourceName | None = Field(None, description="A line of C# that runs: Shop.cs:42")
     expect_value: Words | None = Field(None, description="Path of a value, for the comparisons below")
     expect_value_region: Rectangle | None = Field(None, description="Read the value as a number shown here")
     expect_value_nth: int | None = Field(None, ge=0)

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from playproof.agent_tools.game import Game
 from playproof.agent_tools.tools.calls import Call, Rectangle
 from playproof.agent_tools.tools.expecting import Acting
+from playproof.agent_tools.tools.paths import PicturePath
 from playproof.agent_tools.tools.replies import Reply, candidate_rows, filled
 from playproof.graphs.actions import Button, Threshold
 from playproof.graphs.errors import PlayproofError
@@ -46,7 +47,7 @@ class LocateImage(_Searching):
 
     tool = "vision_locate_image"
 
-    path: Words | None = Field(None, description="An image file")
+    path: PicturePath | None = Field(None, description="An image file")
     base64: Words | None = Field(None, description="Its bytes, instead of path")
     threshold: Threshold | None = Field(None, description="The lowest score that counts")
 
@@ -65,7 +66,7 @@ class Tap(_Searching, Acting):
     tool = "vision_tap"
 
     text: Words | None = None
-    image: Words | None = Field(None, description="Path of a picture, instead of text")
+    image: PicturePath | None = Field(None, description="Path of a picture, instead of text")
     nth: int | None = Field(None, ge=0, description="Which of equal matches, from 0")
     exact: bool = Field(False, description="text is the whole label")
     threshold: Threshold | None = Field(None, description="The lowest score that counts for image")

@@ -1,7 +1,8 @@
 """The game behind a toolkit: one that it was given, or one that it connects to when needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from threading import Lock, Thread
 
 from playproof.agent_tools.game import Game
@@ -14,8 +15,8 @@ class NotConnectedError(PlayproofError):
 
 
 class Session:
-    def __init__(self, source: Game | Callable[[], Game]) -> None:
-        self._source = source
+    def __init__(self, source: Game | Callable[[], Game], image_folders: Sequence[Path]) -> None:
+        self._source, self._image_folders = source, image_folders
         self._lock = Lock()
         self._attempt: Future[Game] | None = None
         self._closed = False
@@ -41,6 +42,10 @@ class Session:
             return attempt.result(timeout)
         except TimeoutError:
             raise NotConnectedError(f"Still connecting. Ask again shortly.{self._last_failure}") from None
+
+    def image_folders(self) -> list[Path]:
+        """Where a model's pictures may come from. The frames that it was shown always may."""
+        return [*self._image_folders, self.game().folder]
 
     def news(self) -> list[str]:
         """What a person did since this was last asked."""

@@ -25,11 +25,14 @@ from playproof.agent_tools.tools.replies import Reply, as_json, failure, invalid
 from playproof.agent_tools.tools.session import NotConnectedError, Session
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.schema import explain
+from playproof.graphs.sizes import require_within
 
 _Runtime = Annotated[ToolRuntime[Any, Any] | None, InjectedToolArg]
 _Output = tuple[Any, dict[str, Any]]
 _Writer = Callable[[dict[str, Any]], None]
 _POLL = 0.002
+LARGEST_CALL = 10_000_000
+"""Room for a picture in base64, which still fits a request to a shared session."""
 
 _log = logging.getLogger(__name__)
 
@@ -96,7 +99,7 @@ class GameTool(BaseTool):
         return lambda progress: context.run(runtime.stream_writer, {"tool": self.name, **progress})
 
     def _reply(self, arguments: Any, turn: Turn, write: _Writer | None, ticket: str | None = None) -> Reply:
-        with under_ticket(ticket or current_ticket()):
+        with under_ticket(ticket or current_ticket() or uuid4().hex):
             reply = self._attempt(arguments, turn, write)
         news = self.session.news()
         return replace(reply, facts={**reply.facts, "person": news}) if news else reply
@@ -119,9 +122,10 @@ class GameTool(BaseTool):
 
     def _answer(self, arguments: Any, step_id: str | None) -> Reply:
         try:
-            call = self.call.model_validate(arguments)
-        except ValidationError as error:
-            return invalid(explain(error))
+            require_within(arguments, LARGEST_CALL, "A call")
+            call = self.call.model_validate(arguments, context=self.session)
+        except ValueError as error:
+            return invalid(explain(error) if isinstance(error, ValidationError) else str(error))
         return call.answer(self.session, step_id)
 
     def _output(self, reply: Reply, call_id: str | None) -> _Output:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 from langchain_core.tools import BaseTool, BaseToolkit
-from pydantic import ConfigDict, PrivateAttr, SkipValidation, field_validator, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, SkipValidation, field_validator, model_validator
 
 from playproof.agent_tools.connection import connect
 from playproof.agent_tools.game import Game
@@ -13,6 +14,7 @@ from playproof.agent_tools.tools import debugger, engine, eyes, gestures, pixels
 from playproof.agent_tools.tools.calls import Call, Group
 from playproof.agent_tools.tools.commands import ByName, command_calls
 from playproof.agent_tools.tools.expecting import uncheckable
+from playproof.agent_tools.tools.paths import default_folders
 from playproof.agent_tools.tools.schemas import portable_schema
 from playproof.agent_tools.tools.session import NotConnectedError, Session
 from playproof.agent_tools.tools.tool import GameTool
@@ -54,6 +56,8 @@ class GameToolkit(BaseToolkit):
     groups: tuple[Group, ...] = ("eyes", "hands", "pixels", "game")
     images: bool = True
     """False leaves images out of the results, for a model that takes none from a tool."""
+    image_folders: list[Path] = Field(default_factory=default_folders)
+    """Where the pictures that a model names may be, besides the session's own folder."""
 
     _session: Session = PrivateAttr()
 
@@ -71,7 +75,8 @@ class GameToolkit(BaseToolkit):
         return self
 
     def model_post_init(self, context: Any) -> None:
-        self._session = Session(self.game or partial(connect, self.target, **self.settings))
+        source = self.game or partial(connect, self.target, **self.settings)
+        self._session = Session(source, self.image_folders)
 
     def get_tools(self) -> list[BaseTool]:
         try:

@@ -9,7 +9,7 @@ from playproof.agent_tools.tools.calls import Choice, JsonText, Pair, Rectangle,
 from playproof.agent_tools.tools.expecting import ACTING, Acting
 from playproof.agent_tools.tools.gestures import typing
 from playproof.agent_tools.tools.replies import Reply, control_row, done, filled, page
-from playproof.graphs.actions import Button
+from playproof.graphs.actions import Button, Set
 from playproof.graphs.observations import Capabilities
 
 _FINDERS = ("text", "name", "path")
@@ -77,7 +77,10 @@ class Ui(Choice, Acting):
         target = self.given(*_TARGET)
         match self.action:
             case "set":
-                return {"set": target | {"to": from_json_text(self.value or "")}}
+                to = from_json_text(written := self.value or "")
+                return {
+                    "set": target | {"to": to} | ({"written": written} if Set.respells(to, written) else {})
+                }
             case "type":
                 return typing(game, self.given("secret", "submit", text="value") | {"into": target})
             case "scroll":

@@ -14,6 +14,8 @@ ImageSource = str | os.PathLike[str] | bytes | Image.Image
 
 MAX_PIXELS = 40_000_000
 """Room for an 8K frame."""
+MAX_BYTES = 400_000_000
+"""Room for that many pixels uncompressed. Some decoders read a whole file before its header."""
 # Pillow hands some other formats to outside programs, and the file may come from a model.
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
 _SIZE_ADVICE = f"The limit is {MAX_PIXELS // 1_000_000} megapixels; crop it or scale it down."
@@ -58,6 +60,10 @@ def _open(path: Path) -> io.BufferedReader:
         path = Path(os.fsdecode(str(path).encode(errors="surrogateescape")))
     if not path.is_file():
         raise PlayproofError(f"There is no image file at {str(path.absolute())!r}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise PlayproofError(
+            f"The file {str(path)!r} is larger than {MAX_BYTES // 1_000_000} MB. Save it as a PNG."
+        )
     return path.open("rb")
 
 

@@ -21,6 +21,7 @@ _PLAIN_HEIGHT = 10
 """A glance finds lines that are this many of its pixels high. Lower ones it finds only some of the time."""
 _SEEN_LINES = 20
 _SEEN_LENGTH = 80
+LONGEST_QUERY = 1000
 
 
 def read_text(image: ImageSource, region: Box | None = None, *, ocr_model: ModelPath = None) -> list[Line]:
@@ -63,6 +64,10 @@ def _check_readable(query: str, model: ModelPath) -> None:
     """Text that could never be found must not be reported as absent."""
     if not fold(query):
         raise PlayproofError("The text to look for is empty.")
+    if len(query) > LONGEST_QUERY:
+        raise PlayproofError(
+            f"The text to look for has over {LONGEST_QUERY:,} characters. Give a part of it."
+        )
     if missing := set(fold(query)) - ocr.recogniser(model).alphabet:
         unknown = "".join(dict.fromkeys(char for char in query if missing & set(fold(char)))) or query
         raise PlayproofError(

@@ -130,6 +130,8 @@ class ScriptReader:
 
     def _steps(self, script: Script, nodes: list[Node], folder: Path) -> list[PlacedStep]:
         for node in nodes:
+            if len(script.steps) == _MAX_STEPS:
+                raise invalid(node.place, f"There are more than {_MAX_STEPS} steps. Split the scenario.")
             with self.collecting():
                 if include := _as_include(node):
                     self._include(script, include, folder)

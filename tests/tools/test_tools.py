@@ -161,7 +161,8 @@ def test_a_tap_reads_pixels_and_refuses_to_guess(rig):
     assert "Details" in game("vision_locate", **column | {"text": "Quit"})["seen"]
 
 
-def test_a_picture_is_found_tapped_or_missed_with_a_hint(rig, tmp_path):
+def test_a_picture_is_found_tapped_or_missed_with_a_hint(rig, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     game, star = rig(), tmp_path / "star.png"
     with Image.open(game("unity_see")["path"]) as frame:
         frame.crop((1184, 36, 1232, 84)).save(star)
