@@ -5,12 +5,13 @@ import sys
 import threading
 import webbrowser
 from argparse import Namespace
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
 from playproof.agent_tools.connection import connect
 from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
-from playproof.agent_tools.serve.choosing import session_for
+from playproof.agent_tools.serve.choosing import session_for, starting
 from playproof.agent_tools.serve.extra import require_extra
 from playproof.agent_tools.serve.server import share
 from playproof.evals.text import printable
@@ -23,22 +24,24 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
         if name in settings:
             raise PlayproofError(f"There is no setting {name!r}. Give it as {flag}.")
     target = arguments.target or os.environ.get(f"{ENV_PREFIX}TARGET")
-    if running := session_for(target, Path(settings.get("home") or Settings().home)):
-        if arguments.port or settings.keys() - {"home"}:
+    home = Path(settings.get("home") or Settings().home).expanduser()
+    with ExitStack() as owning:
+        with starting(home):
+            if (running := session_for(target, home)) is None:
+                require_extra()
+                game = owning.enter_context(connect(arguments.target, **settings))
+                session = share(game, arguments.port, home=home)
+                owning.callback(session.shut_down)
+        if running is None:
+            _show(session.url, f"Sharing {game.target}. Ctrl-C ends the session.", arguments, stdout)
+            session.wait()
+        elif arguments.port or settings.keys() - {"home"}:
             raise PlayproofError(
                 f"Process {running.pid} already shares {running.target}, so --port and --set cannot apply. "
                 "Leave them out to see it, or end that session first."
             )
-        _show(running.url, f"Process {running.pid} shares {running.target}.", arguments, stdout)
-        return 0
-    require_extra()
-    with connect(arguments.target, **settings) as game:
-        session = share(game, arguments.port, home=settings.get("home"))
-        try:
-            _show(session.url, f"Sharing {game.target}. Ctrl-C ends the session.", arguments, stdout)
-            session.wait()
-        finally:
-            session.shut_down()
+        else:
+            _show(running.url, f"Process {running.pid} shares {running.target}.", arguments, stdout)
     return 0
 
 

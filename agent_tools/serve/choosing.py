@@ -1,11 +1,12 @@
 """Which running session, if any, has the game that a target names."""
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from filelock import FileLock, Timeout
 
 from playproof.agent_tools.connection import SESSION, connect, session_owner
 from playproof.agent_tools.game import Game
@@ -14,6 +15,28 @@ from playproof.agent_tools.unity_local.discovery import bridges_folder, find
 from playproof.graphs.errors import PlayproofError
 
 _UNITY = ("unity", "unity-cli", "debug")
+_OTHER_START_WITHIN = 90
+
+
+@contextmanager
+def starting(home: Path) -> Iterator[None]:
+    """Held from looking for a session until one is shared, so that a game and its debugger get one owner."""
+    lock = FileLock(home / "mcp.lock")
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        lock.acquire(_OTHER_START_WITHIN)
+    except Timeout:
+        raise PlayproofError(
+            "Another `playproof mcp` or `playproof panel` is still connecting. Wait, or end it."
+        ) from None
+    except OSError as error:
+        raise PlayproofError(
+            f"{home} cannot be used: {error}. Set PLAYPROOF_HOME to a folder of yours."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def session_for(target: str | None, home: Path) -> SessionInfo | None:

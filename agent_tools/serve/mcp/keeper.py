@@ -10,11 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from playproof.agent_tools.connection import prepare
 from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
-from playproof.agent_tools.serve.choosing import session_for
+from playproof.agent_tools.serve.choosing import session_for, starting
 from playproof.agent_tools.serve.mcp.holding import Joined, Owned
 from playproof.agent_tools.serve.mcp.offer import Offer
 from playproof.agent_tools.tools.calls import Group
@@ -24,7 +22,6 @@ DEFAULT_TARGET = "unity"
 """Not the sandbox, as elsewhere: an agent must never report on a toy as if it were the user's game."""
 
 _REST, _LONGEST_REST, _REST_PER_WORK = 1.0, 10.0, 10
-_OTHER_SERVER_WITHIN = 90
 _ROUND_WITHIN = 15
 
 _log = logging.getLogger(__name__)
@@ -126,16 +123,11 @@ class Keeper:
     def _own(self, *, asked: bool) -> Owned | Joined | None:
         if self._closed or not (asked or self._owns_unasked):
             return None
-        self._home.mkdir(parents=True, exist_ok=True)
-        try:
-            # Of servers that start together, one owns the game and its debugger port. The rest then join.
-            with FileLock(self._home / "mcp.lock", timeout=_OTHER_SERVER_WITHIN):
-                if joined := self._join():
-                    return joined
-                self._owns_unasked = not (self._target or "").startswith("launch:")
-                return Owned(self._connect(), self._home)
-        except Timeout:
-            raise PlayproofError("Another `playproof mcp` is still connecting. Wait, or end it.") from None
+        with starting(self._home):
+            if joined := self._join():
+                return joined
+            self._owns_unasked = not (self._target or "").startswith("launch:")
+            return Owned(self._connect(), self._home)
 
     def _let_go(self, held: Owned | Joined, why: str) -> None:
         self._held, self.offer, self.loss = None, self._no_game, why
