@@ -101,9 +101,16 @@ class Set(_AimedAction):
     kind = "set"
 
     to: JsonValue
+    written: str | None = None
+    """A number as it was spelled, such as 1.10, for a control that takes text."""
+
+    @staticmethod
+    def respells(to: JsonValue, written: str) -> bool:
+        """Whether a game that turns `to` back into text would get something else than was written."""
+        return type(to) in (int, float) and written != f"{float(written):.15g}"
 
     def __str__(self) -> str:
-        return f"set {self.label} to {self.to!r}"
+        return f"set {self.label} to {self.written or repr(self.to)}"
 
 
 class Drag(Action):

@@ -18,7 +18,7 @@ def plain(value: Any, depth: int = _DEEPEST, *, other: Callable[[Any], Any] | No
         return value
     value = _unwrapped(value)
     if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+        return value if value.isascii() else _encodable(value)
     if isinstance(value, Real):
         return (
             value if isinstance(value, bool) else int(value) if isinstance(value, Integral) else float(value)
@@ -30,6 +30,13 @@ def plain(value: Any, depth: int = _DEEPEST, *, other: Callable[[Any], Any] | No
     if isinstance(value, list | tuple | Set):
         return [plain(item, depth - 1, other=other) for item in value]
     return None if value is None else other(value) if other else plain(repr(value))
+
+
+def _encodable(text: str) -> str:
+    try:  # Outside a UTF-8 locale, a file's name arrives as undecoded bytes, and must still name it.
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return text.encode(errors="backslashreplace").decode()
 
 
 def _unwrapped(value: Any) -> Any:

@@ -49,6 +49,10 @@ def declared_commands(adapter: object) -> list[GameCommand]:
     return [each.command for each in _signatures(type(adapter)).values()]  # type: ignore[arg-type]
 
 
+def declared_names(adapter: type) -> list[str]:
+    return list(_signatures(adapter))
+
+
 def run_command(adapter: object, call: Command, running: Running | None = None) -> Receipt:
     """Call a marked method. It refuses by raising `PlayproofError` before it has changed anything."""
     signatures = _signatures(type(adapter))  # type: ignore[arg-type]

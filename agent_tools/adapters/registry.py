@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import entry_points
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from pkgutil import resolve_name
 from typing import Any, get_type_hints
 
@@ -124,6 +124,11 @@ def find_factory(target: str) -> Factory:
     known = installed | _BUILT_IN
     if name in known:
         return Factory(name, _load(known[name]), argument or None)
+    if PureWindowsPath(target).root or os.path.lexists(target):
+        raise PlayproofError(
+            f"The target {target} is only a path. Put unity: before a project or a running player, "
+            "or launch: before a program to start."
+        )
     if argument and all(part.isidentifier() for part in f"{name}.{argument}".split(".")):
         return Factory(target, _load(target, hint=suggest(name, known)))
     raise PlayproofError(

@@ -1,5 +1,6 @@
 """From the paths that a user gave to scenario files."""
 
+import glob
 import os
 import re
 import sys
@@ -15,7 +16,9 @@ _LEFT_OUT = ("_", ".")
 
 
 def scenario_files(path: Path) -> list[Path]:
-    """A file itself, or the scenarios in a folder and below it, sorted."""
+    """A file itself, those that a pattern matches, or the scenarios in a folder and below it, sorted."""
+    if not os.path.lexists(path) and (matches := _matches(path)):
+        return [file for match in matches for file in scenario_files(match)]
     if not os.path.isdir(path):  # noqa: PTH112  # Unlike `Path.is_dir`, it never raises.
         return [path if os.path.exists(path) else existing_file(path, None)]  # noqa: PTH110
     found = []
@@ -42,6 +45,8 @@ def existing_file(path: Path, mentioned: Place | None) -> Path:
         os.fsencode(path)
         if path.is_file():
             return path
+        if "\\" in str(path) and (portable := Path(str(path).replace("\\", "/"))).is_file():
+            return portable  # It was written on Windows.
         others = [each.name for each in path.parent.glob(f"*{path.suffix}") if each.is_file()]
     except UnicodeEncodeError:
         message = f"{path} cannot be named in this locale ({sys.getfilesystemencoding()}). Set PYTHONUTF8=1."
@@ -50,6 +55,11 @@ def existing_file(path: Path, mentioned: Place | None) -> Path:
         others = []
     hint = suggest(path.name, others)
     raise invalid(mentioned, f"There is no file {path}." + (f" {hint}" if hint.endswith("?") else ""))
+
+
+def _matches(pattern: Path) -> list[Path]:
+    """The shells of Windows leave * and ? to the program. Brackets are parts of names there."""
+    return sorted(map(Path, glob.glob(str(pattern).replace("[", "[[]"))))  # noqa: PTH207
 
 
 def _is_scenario(name: str) -> bool:

@@ -11,6 +11,7 @@ from playproof.agent_tools.connection import prepare
 from playproof.agent_tools.core.secrets import Secrets
 from playproof.agent_tools.core.settings import ENV_PREFIX, Settings
 from playproof.evals.scenarios import mentions
+from playproof.evals.scenarios.commands import unknown_commands
 from playproof.evals.scenarios.files import scenario_files
 from playproof.evals.scenarios.model import Agent, InvalidScenarios, Place, Problem, Scenario, invalid
 from playproof.evals.scenarios.script import Script, ScriptReader
@@ -71,9 +72,12 @@ def _scenario(
     settings = {**own, **given}
     try:
         session = _check(target, settings)
+        unknown = list(unknown_commands(script, session.target))
     except PlayproofError as error:
         blamed = _blame(str(error), script, own.keys() - given.keys(), own_target=not given_target)
         raise invalid(blamed, str(error)) from None
+    if unknown:
+        raise InvalidScenarios(unknown)
     settings.pop("secrets", None)
     steps = (*script.steps, *script.interrupts, *script.solution)
     planted = settings.get("faults") or os.environ.get(f"{ENV_PREFIX}FAULTS")

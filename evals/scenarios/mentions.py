@@ -1,8 +1,8 @@
-"""What a step needs from outside its file: pictures and secrets."""
+"""The parts of a step that need more than parsing: pictures, secrets, and values that may be text."""
 
 from collections.abc import Iterator
 
-from playproof.graphs.actions import Target, Type
+from playproof.graphs.actions import Set, Target, Type
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.schema import Schema
 
@@ -22,6 +22,14 @@ def secrets(step: Schema) -> list[tuple[Keys, str]]:
         ((*path, "secret"), part.secret)
         for path, part in _parts(step, ())
         if isinstance(part, Type) and part.secret
+    ]
+
+
+def loose_values(step: Schema) -> list[tuple[Keys, Set | Expectation]]:
+    return [
+        ((*path, "to" if isinstance(part, Set) else "contains"), part)
+        for path, part in _parts(step, ())
+        if isinstance(part, Set) or (isinstance(part, Expectation) and part.contains is not None)
     ]
 
 

@@ -15,6 +15,7 @@ from playproof.evals.scenarios.model import InvalidScenarios, Place, PlacedStep,
 from playproof.evals.scenarios.nodes import Node
 from playproof.evals.scenarios.task import Budget, Bug, Encounter
 from playproof.evals.scenarios.yaml_file import read_yaml
+from playproof.graphs.actions import Set
 from playproof.graphs.errors import PlayproofError, suggest
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.schema import Schema, Seconds, Words
@@ -160,6 +161,7 @@ class ScriptReader:
 
     def _parse(self, node: Node, model: type[_Part], folder: Path) -> _Part:
         part = node.parse(model)
+        respelled = _keep_spellings(node, part)
         for keys, name in mentions.secrets(part):
             try:
                 Secrets().learn(name)
@@ -169,7 +171,25 @@ class ScriptReader:
             mention = node.nearest(keys)
             with self.collecting():
                 mention.value = str(existing_file(folder / name, mention.place).absolute())
-        return node.parse(model) if images else part
+        return node.parse(model) if images or respelled else part
+
+
+def _keep_spellings(node: Node, part: Schema) -> bool:
+    """Only the game knows whether 1.10 is a number or a text. Gives whether `node` has changed."""
+    changed = False
+    for keys, owner in mentions.loose_values(part):
+        given = node.nearest(keys)
+        if type(given.value) not in (int, float) or not (text := given.written):
+            continue
+        if isinstance(owner, Set):
+            if Set.respells(given.value, text):
+                node.nearest(keys[:-1]).value["written"], changed = Node(text, given.place), True
+        elif text != str(given.value):
+            message = (
+                f'`contains: {text}` would look for {given.value}. Write that, or "{text}" for the text.'
+            )
+            raise invalid(given.place, message)
+    return changed
 
 
 def _check_outline(root: Node) -> None:

@@ -27,6 +27,7 @@ _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
 _DECIMAL = re.compile(rf"({_INTEGER.pattern}(\.[0-9]*)?|[-+]?\.[0-9]+)([eE][-+]?[0-9]{{1,2}})?")
 _FALSE_SPACES = {"\t": "a tab", ":\xa0": "a no-break space after a colon"}
 _QUOTE_IT = "Check the indentation and the brackets, and quote any text that holds one of : , [ ] { } * & ! @"
+_BACKSLASH = "Between double quotes a backslash starts an escape. Put a Windows path in single quotes."
 
 
 def read_yaml(path: Path) -> Node:
@@ -40,7 +41,8 @@ def read_yaml(path: Path) -> Node:
             for name in (name for space, name in _FALSE_SPACES.items() if space in line):
                 raise invalid(Place(file, number), f"This line has {name}. YAML needs spaces.") from None
         within = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        message = f"Not valid YAML: {error.problem}{within}. {_QUOTE_IT}"
+        is_escape = "double-quoted" in str(error.context) and re.search("escape|hexadecimal", error.problem)
+        message = f"Not valid YAML: {error.problem}{within}. {_BACKSLASH if is_escape else _QUOTE_IT}"
         raise invalid(Place(file, mark.line + 1), message) from None
     except ReaderError as error:
         place = Place(file, text.count("\n", 0, error.position) + 1)

@@ -1,5 +1,6 @@
 import pytest
 
+from playproof.evals.runner import run_scenarios
 from playproof.evals.scenarios import InvalidScenarios, load_scenarios
 
 ONE_STEP = "steps: [{click: Shop}]\n"
@@ -79,6 +80,10 @@ BAD_FILES = {
     "s.yaml:2: `include` stands alone": "steps:\n  - include: a.yaml\n    if: {text: a}",
     "s.yaml:2: `include` takes the path of a file": "steps:\n  - include:",
     "s.yaml:2: There is no file t.yaml. Did you mean 's.yaml'?": "steps:\n  - include: t.yaml",
+    "s.yaml:2: The game has no command 'give_gld'. Did you mean": "steps:\n  - command: give_gld",
+    "s.yaml:3: The game has no command 'Teleport'.": "goal: Go\nsuccess: {scene: A}\ncheats: [Teleport]",
+    "s.yaml:2: `contains: 1.10` would look for 1.1.": "steps:\n  - expect: [{value: a, contains: 1.10}]",
+    r"s.yaml:2: The target C:\Games\Hero.exe is only a path.": ONE_STEP + r"target: C:\Games\Hero.exe",
     "s.yaml:3: There is no file star.png.": "steps:\n  - click: Shop\n    expect: [{image: star.png}]",
 }
 
@@ -114,6 +119,27 @@ def test_digits_are_keys_and_text_where_a_step_wants_those_and_numbers_elsewhere
 def test_windows_encodings_and_line_ends_read_the_same(write, encoding):
     scenario = load(write("steps:\r\n\r\n  - click: Épée 剣\r\n".encode(encoding)))
     assert placed(scenario.steps) == ["s.yaml:3 click 'Épée 剣'"]
+
+
+def test_a_number_to_set_is_a_number_for_a_slider_and_its_spelling_for_a_field(write):
+    path = write("""
+        settings: {scene: Settings, keep_frames: false}
+        steps:
+          - {set: {text: Hero name, to: 1.10}, expect: {value: player.name, equals: "1.10"}}
+          - {set: {text: Volume, to: 0.20}, expect: {value: settings.volume, equals: 0.2}}
+          - {command: no_such_thing, want: invalid-args}
+    """)
+    (result,) = run_scenarios([load(path)])
+    assert [each.verdict.status for each in result.entries] == ["verified", "verified", "invalid-args"]
+
+
+def test_paths_may_be_written_as_on_windows(write):
+    picture = write(b"", "parts/star.png")
+    write("steps: [{click: {image: ..\\parts\\star.png}}]", "parts/_a.yaml")
+    write("include: parts\\_a.yaml", "[1] a.yaml")
+    assert picture.samefile(load("[1]*.yaml").steps[0].step.click.image)
+    (problem,) = problems(write('include: "parts\\star.yaml"'))
+    assert problem.endswith("Put a Windows path in single quotes.")
 
 
 def test_anchors_and_merges_repeat_a_step(write):

@@ -287,6 +287,8 @@ def test_typing_appends_and_submits_and_set_replaces(game, name):
     assert listed(game)[name].value == "勇者 Anne"
     game.verify({"set": {"name": name, "to": "Bob"}})
     assert (listed(game)[name].value, listed(game)[name].text) == ("Bob", "Bob")
+    game.verify({"set": {"name": name, "to": 1.1, "written": "1.10"}})
+    assert listed(game)[name].value == "1.10"
 
 
 @pytest.mark.parametrize("name", ["Name", "Motto"])

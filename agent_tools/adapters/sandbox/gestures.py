@@ -36,7 +36,7 @@ def _gesture(part: Input, screen: Screen) -> Script:  # noqa: C901
         case Scroll():
             yield partial(_scroll, rows=action.down, point=next(iter(points), None))
         case Set():
-            yield _setting(screen.at(points[0]), action.to)
+            yield _setting(screen.at(points[0]), action)
         case Type():
             yield from _typing(action, points)
         case Look():
@@ -101,13 +101,14 @@ def _scroll(world: World, rows: int, point: Point | None) -> None:
         _use(world, [(Trigger("scroll"), partial(rules.scroll, rows=rows))])
 
 
-def _setting(widget: Widget | None, value: object) -> Effect:
+def _setting(widget: Widget | None, action: Set) -> Effect:
     if widget and widget.kind == "cover":
         raise PlayproofError(f"The control is covered by {widget.label!r}.")
     if widget and not widget.enabled:
         raise PlayproofError(f"{widget.label!r} is disabled.")
     if widget is None or widget.kind == "button":
         raise PlayproofError("`set` needs a toggle, slider or text field. Use `click` for a button.")
+    value = action.written if action.written and widget.kind == "field" else action.to
     match widget.kind, value:
         case "toggle", bool():
             handler = partial(rules.assign, field="music", value=value)

@@ -135,6 +135,7 @@ namespace Playproof.UIToolkit
         static Action Setter(VisualElement target, JsonObject args)
         {
             args.TryGetValue("to", out var to);
+            if (args.Has("written") && target is (TextField or DropdownField)) to = args.Text("written");
             return (target, to) switch
             {
                 (BaseBoolField toggle, bool on) => () => toggle.value = on,

@@ -50,6 +50,7 @@ namespace Playproof.Ugui
         {
             var widget = Widget();
             gesture.Args.TryGetValue("to", out var to);
+            if (gesture.Args.Has("written") && !(widget is Slider or Scrollbar)) to = gesture.Args.Text("written");
             switch (widget)
             {
                 case Toggle toggle:
