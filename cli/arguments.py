@@ -49,7 +49,11 @@ def build_parser() -> ArgumentParser:
     call = command("call", "call one agent tool, and print its result as JSON")
     call.add_argument("tool", metavar="TOOL", help="such as unity_vision_status")
     call.add_argument(
-        "arguments", metavar="JSON", nargs="?", default="{}", help="its arguments, as an object"
+        "arguments",
+        metavar="JSON",
+        nargs="?",
+        default="{}",
+        help="its arguments, as an object; - reads stdin",
     )
     _add_target(call)
 

@@ -7,6 +7,7 @@ from typing import Any, TextIO, get_args
 
 from playproof.agent_tools.connection import connect
 from playproof.agent_tools.game import Game
+from playproof.agent_tools.text_files import decode
 from playproof.agent_tools.tools import GameToolkit
 from playproof.agent_tools.tools.calls import Group
 from playproof.graphs.errors import PlayproofError, suggest
@@ -41,9 +42,12 @@ def execute(arguments: Namespace, stdout: TextIO) -> int:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    example = """Give an object in quotes, such as '{"text": "Shop"}'."""
+    example = (
+        """Give an object in quotes, such as '{"text": "Shop"}'. """
+        "If your shell drops them, give - and pipe the object in."
+    )
     try:
-        given = json.loads(text)
+        given = json.loads(decode(sys.stdin.buffer.read()) if text == "-" else text)
     except (ValueError, RecursionError) as error:
         raise PlayproofError(f"The arguments are not valid JSON: {error}. {example}") from None
     if not isinstance(given, dict):

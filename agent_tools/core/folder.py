@@ -45,5 +45,6 @@ class Folder:
         if self._limit and path not in self._frames:
             self._frames.append(path)
             if len(self._frames) > self._limit:
-                self._frames.popleft().unlink(missing_ok=True)
+                with suppress(OSError):  # On Windows, a viewer may have it open.
+                    self._frames.popleft().unlink()
         return path

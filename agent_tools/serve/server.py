@@ -1,6 +1,7 @@
 """Shares a game with other processes and a browser."""
 
 import asyncio
+import mimetypes
 import os
 import secrets
 import socket
@@ -90,6 +91,9 @@ class SharedSession:
         from playproof.agent_tools.serve.guard import Guard
         from playproof.agent_tools.serve.panel.routes import panel_routes
 
+        # Windows takes these from its registry, and a browser refuses a script that comes as text/plain.
+        for suffix, kind in {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}.items():
+            mimetypes.add_type(kind, suffix)
         api = Api(self._game, self._feed, self._close_game)
         routes = [
             *api.routes,

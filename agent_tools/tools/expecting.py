@@ -79,6 +79,8 @@ class Expecting(Call):
         value = self.given(value="expect_value", region="expect_value_region", nth="expect_value_nth")
         for name, operand in self.given(*_COMPARISONS).items():
             meant = from_json_text(operand) if isinstance(operand, str) else operand
+            if name == "expect_contains" and type(meant) in (int, float) and str(meant) != operand:
+                meant = operand  # As a number, 1.10 would be found in "1.15".
             tolerance = self.given(within="expect_within") if name in _GOES_WITH["expect_within"] else {}
             claims.append({**value, name.removeprefix("expect_"): meant, **tolerance})
         return claims

@@ -6,6 +6,7 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from playproof.agent_tools.unity_local.project import same_place
 from playproof.graphs.errors import PlayproofError
 
 BRIDGES_VARIABLE = "PLAYPROOF_BRIDGES"
@@ -86,7 +87,7 @@ def _is_named(descriptor: Descriptor, wanted: str) -> bool:
     if path.exists():
         # A player's project is the folder that holds its program, or a folder inside its .app.
         folder = path.resolve().parent if path.is_file() else path.resolve()
-        return project.resolve() == folder or (
+        return same_place(project, folder) or (
             path.suffix == ".app" and project.resolve().is_relative_to(folder)
         )
     return not descriptor.editor and path.name == wanted and path.stem == descriptor.product

@@ -11,7 +11,7 @@ import psutil
 
 from playproof.agent_tools.unity_local.builds import Build
 from playproof.agent_tools.unity_local.discovery import Descriptor, bridges_folder, read_descriptor
-from playproof.agent_tools.unity_local.project import Project, absolute, is_project, read_json
+from playproof.agent_tools.unity_local.project import Project, absolute, is_project, read_json, same_place
 
 _EDITOR_INSTANCE = "Library/EditorInstance.json"
 _PIPELINE_EDITOR = "Library/Pipeline/.unity-pipeline-port"
@@ -90,7 +90,7 @@ class Census:
 
 def editors_of(project: Project) -> list[Instance]:
     instances = Census(project.root).instances
-    return [each for each in instances if (each.kind, each.folder) == ("editor", project.root)]
+    return [each for each in instances if each.kind == "editor" and same_place(each.folder, project.root)]
 
 
 def stale_editor_file(project: Path) -> Path | None:

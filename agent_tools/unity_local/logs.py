@@ -56,4 +56,5 @@ def _read(log: Path, *, from_end: bool) -> str:
 def _names_project(log: Path, project: Path) -> bool:
     """All editors share the usual log, and each names its project at the top."""
     name = re.escape(os.fsencode(project.as_posix()).decode(errors="replace"))
-    return bool(re.search(rf"{name}/?\r?$", read_head(log).replace("\\", "/"), re.MULTILINE))
+    flags = re.MULTILINE if sys.platform == "linux" else re.MULTILINE | re.IGNORECASE
+    return bool(re.search(rf"{name}/?\r?$", read_head(log).replace("\\", "/"), flags))

@@ -111,6 +111,14 @@ def absolute(path: Path | str) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises for ~nobody)
 
 
+def same_place(one: Path, other: Path) -> bool:
+    """Resolving is not enough: macOS takes a name in any case and Unicode form, and leaves it as typed."""
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return one == other
+
+
 def read_text(path: Path) -> str:
     """Empty if it cannot be read."""
     try:

@@ -1,26 +1,30 @@
 """From the text after `launch:` to a program and its arguments, without a shell."""
 
 import os
+import plistlib
 import shlex
 import shutil
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
 from playproof.graphs.errors import PlayproofError
 
 # Debian keeps games here, and leaves these folders off the PATH of root, cron and containers.
 _GAME_FOLDERS = ("/usr/local/games", "/usr/games") if os.name == "posix" else ()
+_ON_WINDOWS = os.name == "nt"
 
 
 def parse_command(command: str, cwd: Path, search_path: str) -> list[str]:
     """The arguments, with the program as an absolute path."""
-    program, *arguments = [command] if _is_file(cwd / command) else _split(command)
+    is_one_path = _is_file(cwd / command) or _is_app(cwd / command)
+    program, *arguments = [command] if is_one_path else _split(command)
     return [_find(program, cwd, search_path), *arguments]
 
 
 def _split(command: str) -> list[str]:
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
-    if os.name == "nt":  # Backslashes and apostrophes are parts of paths there.
+    if _ON_WINDOWS:  # Backslashes and apostrophes are parts of paths there.
         lexer.escape, lexer.quotes = "", '"'
     try:
         words = list(lexer)
@@ -41,13 +45,37 @@ def _find(program: str, cwd: Path, search_path: str) -> str:
             *map(Path, _GAME_FOLDERS),
             cwd,
         ]
+    plain = []
     for folder in folders:
-        if found := shutil.which(str(folder / program)):
+        if _is_app(path := folder / program):
+            path = _program_of(path)
+        # Before Python 3.12, `which` adds no suffix to a path.
+        if found := (_ON_WINDOWS and shutil.which(f"{path}.exe")) or shutil.which(str(path)):
             return str(Path(found).absolute())
-    if plain := next((folder / program for folder in folders if _is_file(folder / program)), None):
-        raise PlayproofError(f"{plain} is not executable. Make it so (chmod +x), or name its interpreter.")
+        if _is_file(path):
+            plain.append(path)
+    if plain:
+        raise PlayproofError(f"{plain[0]} is not executable. Make it so (chmod +x), or name its interpreter.")
     tried = ", ".join(dict.fromkeys(map(str, folders)))
-    raise PlayproofError(f"There is no program {program!r} in {tried}. Install it, or give its full path.")
+    raise PlayproofError(
+        f"There is no program {program!r} in {tried}. "
+        "Install it, or give its full path, in double quotes if it has spaces."
+    )
+
+
+def _is_app(path: Path) -> bool:
+    return path.suffix.lower() == ".app" and _is_file(path / "Contents" / "Info.plist")
+
+
+def _program_of(app: Path) -> Path:
+    """`open` would start it outside our family of processes, and without our variables."""
+    info = app / "Contents" / "Info.plist"
+    try:
+        return app / "Contents" / "MacOS" / str(plistlib.loads(info.read_bytes())["CFBundleExecutable"])
+    except (OSError, ValueError, ExpatError, LookupError, TypeError):
+        raise PlayproofError(
+            f"{info} names no program. Give the one in {app / 'Contents' / 'MacOS'} instead."
+        ) from None
 
 
 def _is_file(path: Path) -> bool:

@@ -26,6 +26,8 @@ _PROMPT_OUTPUT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 
 
 def shared_environment(extra: Mapping[str, str]) -> dict[str, str]:
+    if os.name == "nt":  # Path and PATH are one variable there, and `os.environ` has it in capitals.
+        extra = {name.upper(): value for name, value in extra.items()}
     return {**os.environ, **_PROMPT_OUTPUT, **extra}
 
 

@@ -200,4 +200,7 @@ def _ending(exit_code: int | None) -> str:
         return "has lost its supervisor process"
     with suppress(ValueError):
         return f"ended with exit code {exit_code} ({signal.Signals(-exit_code).name})"
-    return f"ended with exit code {exit_code}"
+    # Windows tells a crash by a status such as 0xc0000005.
+    return (
+        f"ended with exit code {exit_code:#x}" if exit_code > 0xFFFF else f"ended with exit code {exit_code}"
+    )

@@ -147,10 +147,10 @@ def start_display(family: Family, xvfb: str, size: list[int], folder: Path) -> t
     with log.open("wb") as output:
         server = family.start(arguments, stdout=output, pass_fds=[writer])
     os.close(writer)
-    with os.fdopen(reader) as pipe:
+    with os.fdopen(reader, encoding="ascii") as pipe:
         number = pipe.readline().strip() if select.select([pipe], [], [], XVFB_SECONDS)[0] else ""
     if not number:
-        raise OSError(f"Xvfb did not start: {log.read_text(errors='replace').strip()[-1000:]}")
+        raise OSError(f"Xvfb did not start: {log.read_text('utf-8', 'replace').strip()[-1000:]}")
     admit_this_user(f":{number}", cookie)
     return server.pid, {"DISPLAY": f":{number}", "XAUTHORITY": str(cookie)}
 

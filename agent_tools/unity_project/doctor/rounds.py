@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playproof.agent_tools.unity_local.builds import BRIDGE_ASSEMBLY, Build
 from playproof.agent_tools.unity_local.instances import Census, Instance
-from playproof.agent_tools.unity_local.project import BRIDGE, Project, absolute, is_project
+from playproof.agent_tools.unity_local.project import BRIDGE, Project, absolute, is_project, same_place
 from playproof.agent_tools.unity_project.contents import Record, shipped
 from playproof.agent_tools.unity_project.doctor.on_disk import check_build, check_project
 from playproof.agent_tools.unity_project.doctor.report import Finding, Report, Subject
@@ -57,11 +57,11 @@ def _project_or_build(given: Path) -> Project | Build:
 
 def _belongs(instance: Instance, wanted: Project | Build) -> bool:
     if isinstance(wanted, Project):  # With any player that was built into the project's folder.
-        return instance.folder == wanted.root or (
+        return same_place(instance.folder, wanted.root) or (
             instance.kind == "player" and instance.folder.is_relative_to(wanted.root)
         )
     if instance.build:
-        return instance.build.data == wanted.data
+        return same_place(instance.build.data, wanted.data)
     return instance.kind == "player" and instance.folder in (wanted.folder, wanted.folder / "Contents")
 
 

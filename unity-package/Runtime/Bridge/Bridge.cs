@@ -1,6 +1,5 @@
 using System;
 using System.Diagnostics;
-using System.IO;
 using UnityEngine;
 using Debug = UnityEngine.Debug;
 
@@ -71,7 +70,7 @@ namespace Playproof
             LeaveGame();
             Logs.StopListening();
             server?.Stop();
-            if (descriptor != null) Safely(() => File.Delete(descriptor));
+            if (descriptor != null) Safely(() => Descriptor.Remove(descriptor));
             (server, dispatcher, descriptor) = (null, null, null);
         }
 

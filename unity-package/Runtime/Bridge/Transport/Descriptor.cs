@@ -1,6 +1,7 @@
 using System;
 using System.IO;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 namespace Playproof
 {
@@ -32,9 +33,28 @@ namespace Playproof
             // Written aside and moved, so that a client never reads half of it.
             var path = Path.Combine(folder, $"{identity["pid"]}.json");
             File.WriteAllText(path + ".new", JsonWriter.Write(descriptor));
-            File.Delete(path);
-            File.Move(path + ".new", path);
+            Remove(path);
+            Insist(() => File.Move(path + ".new", path));
             return path;
+        }
+
+        public static void Remove(string path) => Insist(() => File.Delete(path));
+
+        // Windows will not move or delete a file while a client or a virus scanner reads it.
+        static void Insist(Action change)
+        {
+            for (var triesLeft = 20; ; triesLeft--)
+            {
+                try
+                {
+                    change();
+                    return;
+                }
+                catch (Exception error) when (triesLeft > 0 && error is (IOException or UnauthorizedAccessException))
+                {
+                    Thread.Sleep(10);
+                }
+            }
         }
 
         [DllImport("libc")]
