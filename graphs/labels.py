@@ -19,7 +19,7 @@ _LONG_WORD = 5
 _NUMBER = re.compile(r"(?:(?:(?<![\w)])|(?<=[\u2e80-\u9fff]))[-−])?\d+(?:[.,:]\d+)*(?:[kKMB]\b)?")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def match_kind(query: str, label: str) -> MatchKind | None:
     """How `label` holds `query`, ignoring case, spacing, width and rich-text tags.
 
@@ -27,9 +27,9 @@ def match_kind(query: str, label: str) -> MatchKind | None:
     "Gold: 5" in "Gold: 50".
     """
     wanted, _ = _squeeze(query)
-    text, breaks = _squeeze(label)
-    if not wanted:
+    if not wanted or wanted not in squeezed(label):  # Most labels end here, before the costly part.
         return None
+    text, breaks = _squeeze(label)
     if wanted == text:
         return "exact"
     start = text.find(wanted)

@@ -1,6 +1,7 @@
 """Comparing a value from the game with an expectation."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,16 +16,15 @@ EPSILON = 1e-6
 class Drift:
     """How a number would have changed over some time without the action."""
 
-    low: float = 0
-    high: float = 0
-    """The control's own change lies between these."""
+    amounts: Callable[[], tuple[float, float]] = lambda: (0, 0)
+    """The least and the most of the control's own change. Finding them takes a pass over the control."""
     floor: float = 0
     ceiling: float = 0
     """Only a change beyond these is the action's doing."""
     swing: float = 0
     """How far it could go either way if it turned round. A change within this is in doubt."""
     trusted: bool = True
-    """The control was long enough for `low` and `high` to pin down an amount."""
+    """The control was long enough for `amounts` to pin one down."""
 
     def exceeded_by(self, change: float, *, precisely: bool) -> bool:
         beyond = not self.floor - EPSILON <= change <= self.ceiling + EPSILON
@@ -54,7 +54,8 @@ def change_holds(leaf: Expectation, change: float, drift: Drift, *, precisely: b
     if leaf.decreases:
         return change < min(drift.floor, -EPSILON)
     assert leaf.changes_by is not None
-    least, most = change - drift.high - leaf.changes_by, change - drift.low - leaf.changes_by
+    low, high = drift.amounts()
+    least, most = change - high - leaf.changes_by, change - low - leaf.changes_by
     slack = leaf.within + EPSILON
     if precisely:
         return drift.trusted and -slack <= least and most <= slack

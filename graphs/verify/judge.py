@@ -56,7 +56,7 @@ class Judge:
         """For each number that moves by itself, the least and most that it did so over the run."""
         moving = {leaf: self._drift(leaf, run.span) for leaf, drifting in self._movements.items() if drifting}
         return {
-            str(self._reader.leaves[leaf].value): [round(drift.low, 6), round(drift.high, 6)]
+            str(self._reader.leaves[leaf].value): [round(amount, 6) for amount in drift.amounts()]
             for leaf, drift in moving.items()
         }
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from playproof.graphs.actions import Target
 from playproof.graphs.geometry import Box, center, inside
@@ -40,10 +41,12 @@ def best_matches(target: Target, controls: Sequence[Control]) -> list[tuple[Matc
 def sample(query: str, labels: Iterable[str]) -> list[str]:
     """Some of the labels, nearest to the query first."""
     distinct = dict.fromkeys(label[:80] for label in labels if label)
-    wanted = query[:80].casefold()
-    return sorted(distinct, key=lambda label: -SequenceMatcher(None, wanted, label.casefold()).ratio())[
-        :_SAMPLE
-    ]
+    return _nearest_first(query[:80].casefold(), tuple(distinct))[:_SAMPLE]
+
+
+@lru_cache(maxsize=2)  # A step that waits for its target asks again on each frame.
+def _nearest_first(wanted: str, labels: tuple[str, ...]) -> list[str]:
+    return sorted(labels, key=lambda label: -SequenceMatcher(None, wanted, label.casefold()).ratio())
 
 
 def _match(target: Target, control: Control) -> MatchKind | None:
