@@ -3,10 +3,13 @@
 import os
 
 import pytest
+from hypothesis import settings
 
 from support.programs import find_program
 
 pytest_plugins = ["pytester", "support.fixtures", "unity.fixtures", "debugger.stand_ins"]
+
+settings.register_profile("long")  # Tests that have a longer form look for its name.
 
 
 def pytest_configure(config):
