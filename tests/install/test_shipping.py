@@ -1,52 +1,170 @@
-"""The package as a built wheel carries it."""
+"""Playproof as a user gets it: installed, with no extra and no libGL, and run from a project of their own.
+
+tests/benchmarks/installs.py runs these on real installs, whose folder it gives as INSTALLED_IN.
+"""
 
 import json
 import os
-import shutil
+import re
 import subprocess
 import sys
-import tomllib
-import zipfile
 from pathlib import Path
 
+import pytest
+
+from install.environments import PATIENCE, PROJECT, ROOT, build_wheel, install_offline, program
 from install.projects import BRIDGE, tree, write
 from playproof.agent_tools.unity_local.discovery import bridges_folder
 from unity.rig.player import start_rig
 
-ROOT = Path(__file__).parents[2]
-BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
-INSTALL = """
-import sys
-sys.path.insert(0, sys.argv[1])
-import playproof
-playproof.__path__ = [sys.argv[1] + "/playproof"]  # The wheel alone, whatever else is installed.
+FOLDERS = ("agent_tools", "cli", "evals", "graphs")
+DESKTOP_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libglib-2.0.so.0", "libX11.so.6", "libxcb.so.1")
+TASK = """
+goal: Open the shop.
+success: {scene: Shop}
+"""
+AGENT = """
+def build(game):
+    game.verify({"click": "Shop", "expect": {"scene": "Shop"}})
+    return "DONE"
+"""
+EACH_COMMAND = """
+import contextlib, io, json, sys
 from playproof.cli import main
-sys.exit(main(["install-unity", sys.argv[2]]))
+for command in sys.argv[1:]:
+    with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.redirect_stderr(printed):
+        code = main(command.split())
+    print(json.dumps([command, code, printed.getvalue()]))
 """
 
 
-def test_a_wheel_installs_every_file_of_the_package_and_no_other(tmp_path, project):
-    source, site = tmp_path / "source", tmp_path / "site"
-    for name in ("agent_tools", "cli", "evals", "graphs", "unity-package"):
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
-    expected = tree(source / "unity-package")
-    subprocess.run([sys.executable, "-c", BUILD], cwd=source, check=True, capture_output=True)
-    with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
-        wheel.extractall(site)
-    write(site / "playproof/unity_package/Samples~/__pycache__/demo.pyc", b"")
-    write(site / "playproof/unity_package/.DS_Store", b"")
+class User:
+    """Works in a folder whose packages are named as ours are, and come first on the path."""
 
-    subprocess.run([sys.executable, "-c", INSTALL, site, project], check=True, cwd=os.fspath(tmp_path))
+    def __init__(self, environment, folder):
+        self.environment, self.folder = environment, folder
+        for name in FOLDERS:
+            write(folder / name / "__init__.py", "OWNER = 'user'")
+        write(folder / "evals/shop.yaml", TASK)
+        write(folder / "graphs/agent.py", AGENT)
+        # The loader stops at the first file of a name, so these keep the machine's own out of reach.
+        for name in DESKTOP_LIBRARIES:
+            write(folder / "libraries" / name, b"")
 
+    def run(self, name, *arguments, code=0):
+        variables = {"PYTHONPATH": str(self.folder), "LD_LIBRARY_PATH": str(self.folder / "libraries")}
+        done = subprocess.run(
+            [program(self.environment, name), *arguments],
+            cwd=self.folder,
+            env=os.environ | variables | {"PYTHONIOENCODING": "utf-8"},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=PATIENCE,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def python(self, source, code=0):
+        done = self.run("python", "-c", source, code=code)
+        return done.stderr if code else done.stdout
+
+    def package_folder(self):
+        return Path(self.python("import playproof; print(*playproof.__path__)").strip())
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory):
+    if not (environment := os.environ.get("INSTALLED_IN")):
+        environment = tmp_path_factory.mktemp("environment")
+        install_offline(build_wheel(tmp_path_factory.mktemp("source")), environment)
+    return User(Path(environment), tmp_path_factory.mktemp("我的 agent"))
+
+
+def test_every_source_file_is_installed_under_one_name(user):
+    listing = "from importlib.metadata import files; print(*files('playproof'), sep='\\n')"
+    installed = {each for each in user.python(listing).splitlines() if not each.endswith(".pyc")}
+    ours = {each for each in installed if not re.match(r"\.\./|playproof-.*\.dist-info/", each)}
+    assert ours == {
+        f"playproof/{name.replace('-', '_')}/{path}"
+        for name in (*FOLDERS, "unity-package")
+        for path, content in tree(ROOT / name).items()
+        if content is not False and not path.endswith(".pyc")
+    }
+    assert user.package_folder().is_relative_to(user.environment)
+
+
+def test_one_distribution_owns_cv2(user):
+    source = "from importlib.metadata import packages_distributions as owners; print(*owners()['cv2'])"
+    assert user.python(source).replace("_", "-").split() == ["opencv-python-headless"]
+
+
+def test_the_demo_reads_pixels_and_writes_its_report_without_libgl(user, tmp_path):
+    if sys.platform == "linux":
+        assert "libGL.so.1" in user.python("import ctypes; ctypes.CDLL('libGL.so.1')", code=1)
+    results = json.loads(user.run("playproof", "demo", "--json", "--out", tmp_path).stdout)
+    assert "ocr" in {step["via"] for each in results["scenarios"] for step in each["steps"]}
+    assert "buy a sword" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_an_agent_in_the_users_graphs_plays_a_task_in_their_evals(user):
+    done = user.run("playproof", "run", "evals", "--agent", "graphs.agent:build", "--json")
+    assert [each["attempt"]["achieved"] for each in json.loads(done.stdout)["scenarios"]] == [True]
+
+
+def test_the_tools_work_beside_the_users_packages_and_without_opencv(user):
+    printed = user.python(
+        f"import sys, {', '.join(FOLDERS)}\n"
+        "sys.modules['cv2'] = None\n"
+        "from playproof.agent_tools import GameToolkit, connect\n"
+        "with connect('sandbox') as game:\n"
+        "    tools = {tool.name: tool for tool in GameToolkit(game=game).get_tools()}\n"
+        "    print(tools['unity_ui'].invoke({'action': 'click', 'text': 'Shop', 'expect_scene': 'Shop'}))\n"
+        f"assert {{each.OWNER for each in ({', '.join(FOLDERS)})}} == {{'user'}}"
+    )
+    assert json.loads(printed)["status"] == "verified"
+
+
+def test_the_unity_package_goes_in_whole_and_comes_out_without_a_trace(user, project):
+    before = tree(project)
+    for litter in ("Samples~/__pycache__/demo.pyc", ".DS_Store"):
+        write(user.package_folder() / "unity_package" / litter, b"")
+
+    user.run("playproof", "install-unity", project)
     installed = tree(project / "Packages" / BRIDGE)
+    expected = tree(ROOT / "unity-package")
     assert {name: data for name, data in installed.items() if ".playproof-install" not in name} == expected
+
+    (found,) = json.loads(user.run("playproof", "doctor", project, "--json", code=1).stdout)["found"]
+    assert found["package"] == PROJECT["version"]
+    assert [each["code"] for each in found["findings"]] == ["not-running"]
+
+    user.run("playproof", "uninstall-unity", project)
+    assert tree(project) == before
+
+
+def test_a_command_without_its_extra_says_how_to_install_that_from_the_same_source(user):
+    same_source = r'pip install "playproof\[{}\] @ (git\+)?file:\S+"'.format
+    advice = {
+        "panel --target sandbox --no-browser": same_source("mcp"),
+        "mcp --target sandbox": same_source("mcp"),
+        "mcp-config cursor": same_source("mcp"),
+        "run evals --agent idle --dask tcp://127.0.0.1:1": same_source("dask"),
+        "run evals --agent idle --workers 0 --target window:Game": same_source("desktop"),
+        "run evals --model openai:NAME": "pip install langchain-openai",
+        "run evals --model anthropic:NAME": "pip install langchain-anthropic",
+    }
+    for line in user.run("python", "-c", EACH_COMMAND, *advice).stdout.splitlines():
+        command, code, printed = json.loads(line)
+        assert (code, bool(re.search(advice.pop(command), printed))) == (2, True), printed
+    assert advice == {}
+
+
+def test_the_conformance_suite_without_pytest_says_how_to_install_it(user):
+    assert 'pip install "playproof[testing] @ ' in user.python("import playproof.agent_tools.testing", code=1)
 
 
 def test_the_bridge_the_package_and_playproof_have_one_version(tmp_path):
     with start_rig(tmp_path) as player:
         descriptor = json.loads((bridges_folder() / f"{player.process.pid}.json").read_bytes())
     package = json.loads((ROOT / "unity-package/package.json").read_bytes())
-    playproof = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    assert descriptor["package"] == package["version"] == playproof["version"]
+    assert descriptor["package"] == package["version"] == PROJECT["version"]
