@@ -1,5 +1,6 @@
 """Starts a command, and turns the ways in which it can end into exit codes."""
 
+import errno
 import io
 import os
 import signal
@@ -48,9 +49,24 @@ def _execute(arguments: Namespace, stdout: TextIO) -> int:
         print(printable(str(error)), file=sys.stderr)
         return 2
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout.fileno())  # Or Python complains again on exit.
+        _abandon(stdout)
         return 141
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        _abandon(stdout)
+        print(
+            f"Cannot write {error.filename or 'the output'}: the disk is full. Free some space.",
+            file=sys.stderr,
+        )
+        return 2
     return code
+
+
+def _abandon(stream: TextIO) -> None:
+    """Or Python complains again on exit."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

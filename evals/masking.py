@@ -34,11 +34,17 @@ class Mask:
 
     def logs(self, folder: Path) -> None:
         for path in folder.glob("*.log") if self._secrets else ():
-            with path.open("r+b") as log, TemporaryFile() as masked:
-                for line in log:
-                    text = self.text(line.decode(errors="surrogateescape"))
-                    masked.write(text.encode(errors="surrogateescape"))
-                masked.seek(0)
-                log.seek(0)
-                shutil.copyfileobj(masked, log)
-                log.truncate()
+            try:
+                self._rewrite(path)
+            except OSError:  # As on a full disk. Better no log than one that shows a secret.
+                path.write_bytes(b"")
+
+    def _rewrite(self, path: Path) -> None:
+        with path.open("r+b") as log, TemporaryFile() as masked:
+            for line in log:
+                text = self.text(line.decode(errors="surrogateescape"))
+                masked.write(text.encode(errors="surrogateescape"))
+            masked.seek(0)
+            log.seek(0)
+            shutil.copyfileobj(masked, log)
+            log.truncate()

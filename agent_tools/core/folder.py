@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from PIL.Image import Image
 
+from playproof.agent_tools.core.drafts import drafted
 from playproof.agent_tools.core.settings import Settings
 from playproof.graphs.errors import PlayproofError
 
@@ -37,7 +38,8 @@ class Folder:
         path = self.path / f"{name}.png"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            image.save(path, compress_level=1)
+            with drafted(path) as draft:
+                image.save(draft, "PNG", compress_level=1)
         except OSError as error:
             raise PlayproofError(
                 f"A frame cannot be saved in {self.path}: {error}. Free some space, or set PLAYPROOF_FOLDER."

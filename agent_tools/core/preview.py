@@ -4,8 +4,10 @@ import threading
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
+from playproof.agent_tools.core.drafts import drafted
 from playproof.agent_tools.core.eyes import Eyes
 from playproof.agent_tools.core.shots import shrink
 from playproof.graphs.errors import PlayproofError
@@ -63,9 +65,12 @@ class Preview:
     def _capture(self) -> None:
         image = shrink(self._eyes.showable(self._eyes.capture()), _SIZE)
         path = self._folder / f"{self._captured + 1:06}.jpg"
+        # Pillow's JPEG encoder does not notice when a full disk takes only a part of what it writes.
+        image.save(jpeg := BytesIO(), "JPEG", quality=80)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            image.save(path, quality=80)
+            with drafted(path) as draft:
+                draft.write_bytes(jpeg.getvalue())
         except OSError as error:
             raise PlayproofError(f"The preview cannot be saved in {self._folder}: {error}") from error
         while len(self._files) >= self._keep:

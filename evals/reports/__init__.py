@@ -1,11 +1,12 @@
 """The files that a run leaves behind."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TextIO
 
+from playproof.agent_tools.core.drafts import drafted
 from playproof.evals.reports.data import results_json, write_json
 from playproof.evals.reports.junit import write_junit
 from playproof.evals.reports.page import write_page
@@ -31,16 +32,11 @@ def make_folder(out: Path) -> None:
 def write_reports(results: Sequence[ScenarioResult], out: Path) -> Path:
     """Write results.json, junit.xml and report.html, and give the path of the last."""
     make_folder(out)
-    with _writing_to(out):
+    # All three are written before any is replaced, so that a full disk cannot mix two runs' reports.
+    with _writing_to(out), ExitStack() as drafts:
         for name, write in _WRITERS.items():
-            # A reader never finds half a report, and a kill leaves the earlier one.
-            draft = out / f".{name}.part"
-            try:
-                with draft.open("w", encoding="utf-8") as stream:
-                    write(results, stream)
-                draft.replace(out / name)
-            finally:
-                draft.unlink(missing_ok=True)
+            with drafts.enter_context(drafted(out / name)).open("w", encoding="utf-8") as stream:
+                write(results, stream)
     return out / "report.html"
 
 
@@ -50,4 +46,5 @@ def _writing_to(out: Path) -> Iterator[None]:
         yield
     except OSError as error:
         reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-        raise PlayproofError(f"Reports cannot be written to {out}: {reason}. Name another folder.") from error
+        fix = "If the disk is full, free some space and resume. If not, name another folder."
+        raise PlayproofError(f"Reports cannot be written to {out}: {reason}. {fix}") from error

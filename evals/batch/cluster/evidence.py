@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypedDict
 
+from playproof.agent_tools.core.drafts import drafted
 from playproof.evals.batch.cluster.texts import map_texts
 from playproof.evals.results import ScenarioResult
 from playproof.graphs.errors import PlayproofError
@@ -69,7 +70,8 @@ def _write(folder: Path, name: str, content: bytes) -> Path:
     try:
         wanted.parent.mkdir(parents=True, exist_ok=True)
         path = next(path for path in paths if not os.path.lexists(path))
-        path.write_bytes(content)
+        with drafted(path) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise PlayproofError(
             f"Evidence from the cluster cannot be saved in {folder}: {error}. Free some space, and resume."
