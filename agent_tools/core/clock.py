@@ -14,12 +14,15 @@ class Clock:
         """Whether the user wants the game to stand still. A step runs it all the same."""
         self._held = False
         """Only `hold` froze it."""
-        self._standing = False
+        self._standing: bool | None = False
+        """None while that is not known, because an answer was lost."""
         self._scaled = False
 
     def freeze(self, frozen: bool) -> None:
         with self._lock:
             self._require_time()
+            if frozen:  # A game that lost its connection has let itself go since.
+                self._standing = None
             self._stand(frozen)
             self.frozen, self._held = frozen, False
 
@@ -33,13 +36,15 @@ class Clock:
 
     def step_frames(self, count: int) -> None:
         with self._lock:
-            self.freeze(True)
+            self._require_time()
+            self._stand(True)
+            self.frozen, self._held = True, False
             self._link.call(self._link.adapter.step_frames, count)
 
     def set_scale(self, scale: float) -> None:
         self._require_time()
+        self._scaled = True  # First, since it may be set although its answer is lost.
         self._link.call(self._link.adapter.set_time_scale, scale)
-        self._scaled = True
 
     def release(self) -> None:
         """Leave the game running at its own speed, if we changed either."""
@@ -57,6 +62,7 @@ class Clock:
     def _stand(self, standing: bool) -> None:
         with self._lock:
             if standing != self._standing:
+                self._standing = None
                 self._link.call(self._link.adapter.freeze, standing)
                 self._standing = standing
 

@@ -98,7 +98,8 @@ class Link:
         except PlayproofError as error:
             raise PlayproofError(self.secrets.mask(str(error))) from (None if self.secrets else error)
         except Exception as error:
-            message = f"The adapter's `{method.__name__}` failed with {type(error).__name__}: {error}"
+            name = getattr(method, "__name__", "method")  # A partial has none.
+            message = f"The adapter's `{name}` failed with {type(error).__name__}: {error}"
             raise PlayproofError(self.secrets.mask(message)) from (None if self.secrets else error)
 
     def read(self, method: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
