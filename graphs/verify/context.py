@@ -19,7 +19,7 @@ from playproof.graphs.verify.aiming import Aimer
 from playproof.graphs.verify.judge import Judge
 from playproof.graphs.verify.progress import Attempt, Progress, StageName
 from playproof.graphs.verify.reader import Reader
-from playproof.graphs.verify.stop import Stop
+from playproof.graphs.verify.stop import CHECK_FIRST, Stop
 from playproof.graphs.verify.trace import Trace
 from playproof.graphs.verify.watcher import Frame, Watcher
 
@@ -86,6 +86,22 @@ class Context:
 
     def commit(self, resume_at: StageName) -> None:
         """Journal the progress before doing what a resumed run must not do again, or must undo."""
+        try:
+            self._remember(resume_at)
+        except PlayproofError as error:
+            if resume_at in ("longer_control", "rewind"):
+                advice = f"The action was sent, but cannot be rewound for its control. {CHECK_FIRST}"
+                raise Stop("inconclusive", str(error), advice) from error
+            raise Stop(
+                "action-failed", str(error), "Nothing is sent unless it is journaled first."
+            ) from error
+
+    def commit_if_possible(self, resume_at: StageName) -> None:
+        """For what only saves a resumed run some work. A full disk is no reason to lose a verdict."""
+        with suppress(PlayproofError):
+            self._remember(resume_at)
+
+    def _remember(self, resume_at: StageName) -> None:
         serial = self.progress.serial + 1
         self.game.remember(self.progress.id, self.progress.dump() | {"serial": serial, "next": resume_at})
         self.progress.serial = serial

@@ -1,7 +1,6 @@
 """Runs one stage at a time, with what all stages share: the journal, the turn, and the ways to stop."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.plain import plain
@@ -98,8 +97,7 @@ def conclude(game: GamePort, progress: Progress) -> Verdict:
     saves = attempt.saved, progress.saved_after
     attempt.saved = progress.saved_after = None
     if progress.serial:
-        with suppress(PlayproofError):  # A full disk is no reason to lose a verdict.
-            context.commit("verdict")
+        context.commit_if_possible("verdict")
     for token in saves:
         context.discard(token)
     game.finish(verdict, progress.scale)

@@ -100,7 +100,7 @@ def test_the_way_back_from_a_longer_control_is_tried_again(verify_on, failures, 
 
     verdict = verify_on(toy := Flaky(scene=late_scene), GO_AND_SEE)
     assert (verdict.status, toy.sent_at is not None) == (status, kept)
-    assert kept or "is left without the action's effect" in verdict.message
+    assert kept or "may be left without the action's effect" in verdict.message
 
 
 def test_closing_during_a_longer_control_leaves_the_game_after_the_action():

@@ -1,10 +1,8 @@
 """Look once more, journal the action's id, and send it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from playproof.graphs.actions import Target
-from playproof.graphs.errors import PlayproofError
 from playproof.graphs.geometry import scaled
 from playproof.graphs.inputs import Aim, Input
 from playproof.graphs.plain import plain
@@ -45,18 +43,17 @@ def act(context: Context) -> StageName:
     attempt.input_id, attempt.session = f"{progress.id}.{progress.serial}", context.game.session
     _journal(context)
     attempt.receipt = plain(context.game.send(Input(attempt.input_id, action, aims)))
-    with suppress(PlayproofError):  # The id is journaled, which is what keeps it from being sent again.
-        context.commit("probe")
+    context.commit_if_possible("probe")  # The id is journaled, which is what keeps it from being sent again.
     return "probe"
 
 
 def _journal(context: Context) -> None:
     try:
         context.commit("probe")
-    except PlayproofError as error:
+    except Stop:
         context.progress.attempts -= 1
         context.attempt.input_id = None
-        raise Stop("action-failed", str(error), "Nothing is sent unless it is journaled first.") from error
+        raise
 
 
 def start_over(context: Context) -> StageName:

@@ -11,7 +11,7 @@ from playproof.graphs.verify.judge import ROUNDING
 from playproof.graphs.verify.progress import StageName
 from playproof.graphs.verify.runs import MARGIN, Truth, run_controls
 from playproof.graphs.verify.stages.baseline import require_readable
-from playproof.graphs.verify.stop import Stop
+from playproof.graphs.verify.stop import CHECK_FIRST, Stop
 from playproof.graphs.verify.trace import Trace
 
 _PROMPT_EFFECT = 0.1
@@ -86,8 +86,8 @@ def _return_to(context: Context, saved_after: str) -> None:
         context.progress.saved_after = None  # So that it is not discarded.
         raise Stop(
             "inconclusive",
-            f"The game was rewound for a control, and is left without the action's effect. {error}",
-            f"The adapter's save {saved_after!r} holds the game as the action left it.",
+            f"The game was rewound for a control, and may be left without the action's effect. {error}",
+            f"{CHECK_FIRST} Unless the game has lost it, the save {saved_after!r} holds that effect.",
         ) from error
 
 
