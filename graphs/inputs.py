@@ -34,6 +34,8 @@ class Running:
     def __init__(self, on_progress: Callable[[float | None, str], None] = lambda *_: None) -> None:
         self.deadline = math.inf
         """By `time.monotonic`."""
+        self.patience = 0.0
+        """Seconds for which the game may stand still meanwhile: the step's `timeout`."""
         self._on_progress = on_progress
         self._cancelled = False
 

@@ -135,5 +135,7 @@ class Observation:
     """How often the game has reacted to a person's own input, as far as the adapter can tell."""
     outside_presses: int = 0
     """How many keys and buttons a person has pressed, whether or not the game was seen to react."""
+    resets: int = 0
+    """How often a lost connection has made the game undo what the adapter had set, such as its speed."""
     last_log: int = 0
     """The number of the newest log entry, whether or not entries were requested."""

@@ -124,6 +124,7 @@ class Driver:
         self._meddling_when_admitted, self._stops_when_rewound = self._link.meddling, None
         self.progress = Progress(step_id, self.events, self._link.secrets)
         self.running = Running(self.progress.report)
+        self.running.patience = step.timeout
         self._running_under, self._yet_to_act = {current_ticket(): self.running}, True
         caller = {"scale": self.scale, "by": current_actor(), "ticket": current_ticket()}
         quoted = quoted_step(step.as_data(), self._link.secrets)

@@ -27,6 +27,11 @@ def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str]
             "the step was resumed after it had acted, and nobody watched in between",
             "Go on to the next step.",
         )
+    if run.resets != context.progress.resets:
+        return (
+            "the connection to the game was cut meanwhile, which reset its speed and unplugged our devices",
+            "Set the time scale again if you had one, and go on to the next step.",
+        )
     if caveat := extra.get("caveat") or _lost_lines(context, run):
         return str(caveat), "Remove that cause, and repeat the step."
     on_screen = any(leaf.text or leaf.no_text or leaf.image for leaf in context.reader.leaves)

@@ -95,6 +95,8 @@ class Progress:
     rounds: int = 0
     """With an inexact restore, how many runs of the action have succeeded."""
     points: list[Any] = field(default_factory=list)
+    resets: int = 0
+    """The game's count of them when it was made ready for this step."""
     decoy_sent: bool = False
     saved_after: str | None = None
     report: dict[str, Any] = field(default_factory=dict)

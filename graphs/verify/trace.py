@@ -39,6 +39,7 @@ class Trace:
     """Seconds that passed in hitches, and that the game's clock left out."""
     lag_mark: float = 0
     """The game's own total of them, at the last look."""
+    resets: int = 0
     lost_lines: int = 0
     """Log lines that the game dropped before they were read."""
     may_hide_exception: bool = False
@@ -90,7 +91,7 @@ class Trace:
         if frame.seen.frame is not None and self.frame is not None:
             frames = max(frame.seen.frame - self.frame, 1)
             self.stalled += max(elapsed - self.span - frames * _LONGEST_FRAME, 0)
-        self.frame = frame.seen.frame
+        self.frame, self.resets = frame.seen.frame, frame.seen.resets
         self.lag, self.lag_mark = self.lag + max(frame.seen.lag - self.lag_mark, 0), frame.seen.lag
         self.interfered = self.interfered or frame.seen.outside_inputs != self.outside_inputs
         self.pressed = self.pressed or frame.seen.outside_presses > self.outside_presses

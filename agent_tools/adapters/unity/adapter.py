@@ -21,7 +21,9 @@ _EDITOR_INPUTS = {"play", "compile"}
 _QUICK_LOOK, _SLOW_LOOK = 1.2, 5
 _START_WITHIN = 5
 _SPARE = 30
-"""Seconds that a command may take beyond its own length, as when a click loads a scene."""
+"""Seconds that a command may take beyond its own length, in a game that is slow but runs frames."""
+_PATIENCE = 10
+"""Seconds for which the game may stand still in a restore, or as a device is plugged in."""
 _ONE_FRAME, _SLOWEST_FRAME = 0.02, 0.2
 _NO_ANSWER = ("expired", "lost", "unreachable")
 _STALL = (
@@ -46,6 +48,9 @@ class UnityAdapter(Adapter):
         self._timeline = Timeline()
         self._tools = Catalogue(self._client)
         self._playing = False
+        self._resets = 0
+        self._set_on: int | None = None
+        """The connection on which a device was plugged in or the speed set. The bridge undoes both with it."""
         self._declare({"capture": True})
         with suppress(BridgeError):  # A game that stands still is for a step, or the status, to explain.
             self._ask_what_it_can_do()
@@ -81,6 +86,9 @@ class UnityAdapter(Adapter):
     def observe(self, request: Request) -> Observation:
         seen = self._look(request)
         self._playing = seen.state == "playing"
+        if self._set_on not in (None, self._client.reconnections):
+            self._resets, self._set_on = self._resets + 1, None
+        seen.resets = self._resets
         return seen
 
     def _look(self, request: Request) -> Observation:
@@ -98,7 +106,8 @@ class UnityAdapter(Adapter):
 
     def prepare(self, action: Action) -> None:
         if "plug_in" in self._commands and (devices := devices_for(action)):
-            self._client.call("plug_in", {"devices": devices}, lasts=_SPARE)
+            self._client.call("plug_in", {"devices": devices}, lasts=_SPARE, patience=_PATIENCE)
+            self._set_on = self._client.reconnections
 
     def send(self, input: Input) -> Receipt:
         if isinstance(input.action, Play):
@@ -107,7 +116,9 @@ class UnityAdapter(Adapter):
             return editor.compile_scripts(self._client, input, self._reload_timeout)
         if isinstance(input.action, Command):
             return self._call_tool(input, input.action)
-        return self._perform(input, "input", input_arguments(input), 2 * input.action.duration + _SPARE)
+        patience = max(input.running.patience, _START_WITHIN)
+        lasts = 2 * input.action.duration + patience + _SPARE
+        return self._perform(input, "input", input_arguments(input), lasts, patience)
 
     def commands(self) -> list[GameCommand]:
         self._tools.refresh()
@@ -117,11 +128,19 @@ class UnityAdapter(Adapter):
         arguments = tool.model_dump(mode="json", include={"name", "args", "time_limit"})
         return self._perform(input, "tool", arguments, tool.time_limit + _START_WITHIN)
 
-    def _perform(self, input: Input, command: str, arguments: dict[str, Any], lasts: float) -> Receipt:
+    def _perform(
+        self, input: Input, command: str, args: dict[str, Any], lasts: float, patience: float | None = None
+    ) -> Receipt:
         try:
             return as_receipt(
                 self._client.call(
-                    command, arguments, id=input.id, timeout=_START_WITHIN, lasts=lasts, running=input.running
+                    command,
+                    args,
+                    id=input.id,
+                    timeout=_START_WITHIN,
+                    lasts=lasts,
+                    running=input.running,
+                    patience=patience,
                 )
             )
         except BridgeError as error:
@@ -136,8 +155,8 @@ class UnityAdapter(Adapter):
             wire = self._client.wait_for_bridge(self._reload_timeout)
         except BridgeError as error:  # A refused connection says nothing about the input.
             return Receipt("unknown", str(error))
-        try:
-            reply = wire.call(uuid4().hex, "recall", {"id": input_id}, _SPARE, 0)
+        try:  # An input whose reply was lost has ended, or is stopped in the next frame.
+            reply = wire.call(uuid4().hex, "recall", {"id": input_id}, _SLOW_LOOK, 0)
         except BridgeError as error:
             return _failed(error)
         return as_receipt(reply) if "outcome" in reply.result else Receipt("sent")
@@ -170,7 +189,7 @@ class UnityAdapter(Adapter):
         return str(self._client.call("save").result["token"])
 
     def restore(self, token: str) -> None:
-        self._client.call("restore", {"token": token}, lasts=_SPARE)
+        self._client.call("restore", {"token": token}, lasts=_SPARE, patience=_PATIENCE)
 
     def discard(self, token: str) -> None:
         self._client.call("discard", {"token": token}, timeout=_QUICK_LOOK)
@@ -183,6 +202,7 @@ class UnityAdapter(Adapter):
 
     def set_time_scale(self, scale: float) -> None:
         self._client.call("time", {"scale": scale})
+        self._set_on = self._client.reconnections
 
     def reset_time_scale(self) -> None:
         self._client.call("time", {"undo": True})

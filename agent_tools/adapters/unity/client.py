@@ -22,6 +22,7 @@ class Client:
         self._lock = threading.Lock()
         self._closed = self._held = False
         self._name = uuid4().hex
+        self.reconnections = 0
         self._wire = self._connect(descriptor)
         self._process = psutil.Process(descriptor.pid) if descriptor.pid else None
 
@@ -49,10 +50,12 @@ class Client:
         timeout: float = 10,
         lasts: float = 0,
         running: Running | None = None,
+        patience: float | None = None,
     ) -> Reply:
         """Sends at most once. `timeout` is for the bridge to be back, and again for the command to start."""
         args = (args or {}) | {"client": self._name}
-        return self.wait_for_bridge(timeout).call(id or uuid4().hex, command, args, timeout, lasts, running)
+        wire = self.wait_for_bridge(timeout)
+        return wire.call(id or uuid4().hex, command, args, timeout, lasts, running, patience)
 
     def wait_for_bridge(self, timeout: float) -> Wire:
         deadline = time.monotonic() + timeout
@@ -91,6 +94,7 @@ class Client:
             if descriptor is not None and (descriptor != self._wire.descriptor or not self._wire.is_open):
                 self._wire.close()
                 self._wire = self._connect(descriptor)
+                self.reconnections += 1
             return self._wire
 
     def _connect(self, descriptor: Descriptor) -> Wire:

@@ -26,6 +26,7 @@ _MAX_REQUEST = 1 << 20
 _HANDSHAKE_TIMEOUT = 3
 _SEND_TIMEOUT = 10
 _CANCEL_WITHIN = 5
+_CHECK_EVERY = 0.5
 _POLL = 0.05
 
 _Message = tuple[dict[str, Any], bytearray]
@@ -90,8 +91,12 @@ class Wire:
         timeout: float,
         lasts: float,
         running: Running | None = None,
+        patience: float | None = None,
     ) -> Reply:
-        """It must start within `timeout` and may then take `lasts`. The bridge enforces both."""
+        """It must start within `timeout` and may then take `lasts`. The bridge enforces both.
+
+        With `patience`, it is withdrawn once the game's main thread has stood still for that long.
+        """
         start_by = (time.monotonic() + self._clock_offset + timeout) * 1000
         request = {"id": request_id, "command": command, "args": args}
         answer = self._waiting[request_id] = _Answer()
@@ -99,7 +104,7 @@ class Wire:
             if not self.is_open:
                 raise BridgeError("unreachable", f"The connection to {self.descriptor} has closed.")
             self._send(request | {"start_by": start_by, "end_by": start_by + lasts * 1000})
-            header, body = self._await(answer, request_id, timeout + lasts, running or Running())
+            header, body = self._await(answer, request_id, timeout + lasts, running or Running(), patience)
         except TimeoutError:
             raise BridgeError(
                 "lost", f"Unity did not answer `{command}` within {timeout + lasts:g} s."
@@ -118,8 +123,7 @@ class Wire:
         with self._sending:
             self._held = held
             if held:
-                with suppress(OSError):  # A closed connection withdraws them too.
-                    self._socket.sendall(_framed({"id": "halt", "command": "halt"}))
+                self._withdraw_all()
         if held:
             self._fail_all(BridgeError("held", HELD))
 
@@ -128,12 +132,31 @@ class Wire:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)  # Wakes the reading thread, which closes the socket.
 
-    def _await(self, answer: _Answer, request_id: str, timeout: float, running: Running) -> _Message:
-        deadline = time.monotonic() + timeout
+    def _withdraw_all(self) -> None:
+        with suppress(OSError):  # A closed connection withdraws them too.
+            self._socket.sendall(_framed({"id": "halt", "command": "halt"}))
+
+    def _require_awake(self, answer: _Answer, request_id: str, patience: float) -> None:
+        """A slow game answers a small question in its next frame. One that hangs does not."""
+        try:
+            self.call(f"{request_id}.awake", "describe", {}, patience, 0)
+        except BridgeError as error:
+            if error.code == "lost" and not answer.done():
+                with self._sending:  # Or the rest would be played when the game wakes, after its verdict.
+                    self._withdraw_all()
+                raise BridgeError("lost", f"Unity's main thread stood still for {patience:g} s.") from None
+
+    def _await(
+        self, answer: _Answer, request_id: str, timeout: float, running: Running, patience: float | None
+    ) -> _Message:
+        deadline, heard_at = time.monotonic() + timeout, time.monotonic()
         while not answer.done() and not running.cancelled and time.monotonic() < deadline:
             with suppress(TimeoutError):
                 answer.exception(_POLL)
             answer.relay_progress(running)
+            if patience and not answer.done() and time.monotonic() > heard_at + _CHECK_EVERY:
+                self._require_awake(answer, request_id, patience)
+                heard_at = time.monotonic()
         if running.cancelled and not answer.done():
             with suppress(BridgeError):  # The answer to the request itself says how it ended.
                 self.call(f"{request_id}.cancel", "cancel", {"id": request_id}, _CANCEL_WITHIN, 0)

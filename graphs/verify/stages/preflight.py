@@ -126,7 +126,8 @@ def _check_requirement(context: Context) -> None:
 def _check_alive(context: Context) -> None:
     frame = context.watcher.look(Request())
     if frame.seen.frame is not None:
-        context.watcher.next(frame, Request())
+        frame = context.watcher.next(frame, Request())
+    context.progress.resets = frame.seen.resets
 
 
 def _holds_now(context: Context, condition: Expectation) -> bool:

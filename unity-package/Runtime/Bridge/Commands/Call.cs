@@ -40,7 +40,7 @@ namespace Playproof
 
         public Call(string id, JsonObject args, Connection client) => (Id, Args, Client, halts) = (id, args, client, client.Halts);
 
-        /// <summary>Whether a debugger has stopped the game since this was asked for. For the main thread only.</summary>
+        /// <summary>Whether its client has taken it back, because the game hung or a debugger stopped it. For the main thread only.</summary>
         public bool IsWithdrawn()
         {
             Client.WaitUntilRead();

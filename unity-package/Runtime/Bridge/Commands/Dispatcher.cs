@@ -56,7 +56,7 @@ namespace Playproof
             {
                 if (!running.Contains(job)) continue;
                 job.Call.AtEndOfFrame = onlyEndOfFrame;
-                if (job.Call.IsWithdrawn()) Abort(job.Equals, "A debugger stopped the game part way.");
+                if (job.Call.IsWithdrawn()) Abort(job.Equals, "The game hung, or a debugger stopped it, part way.");
                 else if (Job.Now > job.EndBy || !job.Client.IsOpen) Abort(job.Equals, "The command was stopped part way.");
                 else if (!onlyEndOfFrame || job.Routine.Awaits == Call.EndOfFrame) Step(job);
             }

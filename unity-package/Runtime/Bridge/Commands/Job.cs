@@ -58,7 +58,7 @@ namespace Playproof
             var withdrawn = Call.IsWithdrawn(); // Before the lock, which the reading thread may need.
             lock (listeners)
             {
-                if (withdrawn && reply == null) Fail("expired", "A debugger stopped the game before the command started.");
+                if (withdrawn && reply == null) Fail("expired", "The game hung, or a debugger stopped it, before the command started.");
                 ExpireIfLate();
                 return started = reply == null;
             }
