@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from json import detect_encoding
+from json import JSONDecodeError, detect_encoding, loads
+from typing import Any
 
 _BARE_LINE_FEED = re.compile(r"(?<!\r)\n")
 
@@ -23,6 +24,22 @@ def decode(content: bytes, *, lenient: bool = False) -> str:
         return content.decode(detect_encoding(content), "replace" if lenient else "strict")
     except UnicodeDecodeError as error:
         raise NotTextError(error) from None
+
+
+def parse_json(text: str, **options: Any) -> Any:
+    """Its error names what people write into JSON, where the parser says only what it expected."""
+    try:
+        return loads(text, **options)
+    except JSONDecodeError as error:
+        before, after = text[: error.pos].rstrip(), text[error.pos :]
+        if after.startswith(("//", "/*")):
+            raise ValueError(f"line {error.lineno} has a comment, which JSON does not allow") from None
+        if before.endswith(",") and after.startswith(("}", "]")):  # Python 3.13 says so itself.
+            line = before.count("\n") + 1
+            raise ValueError(f"line {line} has a trailing comma, which JSON does not allow") from None
+        if not before and not after:
+            raise ValueError("it is empty") from None
+        raise
 
 
 def encode_like(original: bytes, text: str) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from subprocess import list2cmdline
 from typing import Any, Self
 
-from playproof.agent_tools.text_files import decode
+from playproof.agent_tools.text_files import decode, parse_json
 from playproof.graphs.errors import PlayproofError
 
 BRIDGE = "com.playproof.bridge"
@@ -65,7 +65,7 @@ class Project:
 
     def manifest_problem(self) -> str | None:
         try:
-            manifest = json.loads(decode(self.manifest.read_bytes()))
+            manifest = parse_json(decode(self.manifest.read_bytes()))
         except FileNotFoundError:
             return None  # Unity writes a default one.
         except (OSError, ValueError, RecursionError) as error:

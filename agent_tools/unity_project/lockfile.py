@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from playproof.agent_tools.text_files import decode, encode_like
+from playproof.agent_tools.text_files import decode, encode_like, parse_json
 from playproof.agent_tools.unity_local.project import BRIDGE, member
 
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -25,7 +25,7 @@ def without_our_entry(now: bytes, before: bytes | None, asked_for: str | None) -
     Raises ValueError if `now` is not JSON.
     """
     text = decode(now)
-    if _entry(json.loads(text)).get("source") != "embedded":
+    if _entry(parse_json(text)).get("source") != "embedded":
         return now
     try:
         original = json.loads(decode(before or b""))

@@ -1,5 +1,6 @@
 """YAML values that remember where and how they were written."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -7,9 +8,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from playproof.evals.scenarios.model import InvalidScenarios, Place, Problem
-from playproof.graphs.schema import mistakes
+from playproof.graphs.schema import Mistake, mistakes
 
 _Model = TypeVar("_Model", bound=BaseModel)
+
+_GLUED_KEY = re.compile(r"[a-z_]+(:[^ ]|：)")
 
 
 @dataclass
@@ -51,8 +54,16 @@ class Node:
             wanted = [self.nearest(each["loc"]) for each in error.errors() if each["type"] == "string_type"]
             misread = [node for node in wanted if isinstance(node.value, bool | int | float)]
             if not misread:
-                found = (Problem(self.nearest(each.path).place, str(each)) for each in mistakes(error))
+                found = (self._problem(each) for each in mistakes(error))
                 raise InvalidScenarios(found) from None
         for node in misread:
             node.value = node.written
         return self.parse(model)
+
+    def _problem(self, mistake: Mistake) -> Problem:
+        node = self.nearest(mistake.path)
+        # YAML takes `click:Shop` for one word, be it a key or a value.
+        words = [*mistake.path[-1:], node.written if "mapping" in mistake.message else None]
+        if any(isinstance(word, str) and _GLUED_KEY.match(word) for word in words):
+            return Problem(node.place, "A key needs a plain colon, and then a plain space.")
+        return Problem(node.place, str(mistake))

@@ -26,6 +26,8 @@ _WORDS = {
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
 _DECIMAL = re.compile(rf"({_INTEGER.pattern}(\.[0-9]*)?|[-+]?\.[0-9]+)([eE][-+]?[0-9]{{1,2}})?")
 _FALSE_SPACES = {"\t": "a tab", ":\xa0": "a no-break space after a colon"}
+_NUMBER_SIGN = re.compile(r" #[0-9]+\b")
+_CURLY_QUOTES = ("“”", "‘’", "„“")
 _QUOTE_IT = "Check the indentation and the brackets, and quote any text that holds one of : , [ ] { } * & ! @"
 _BACKSLASH = "Between double quotes a backslash starts an escape. Put a Windows path in single quotes."
 
@@ -33,9 +35,13 @@ _BACKSLASH = "Between double quotes a backslash starts an escape. Put a Windows 
 def read_yaml(path: Path) -> Node:
     file, text = str(path), _read_text(path)
     try:
-        return _Builder(file, YAML(typ="safe", pure=True).parse(text)).document()
+        return _Builder(file, text).document()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
+        if text.startswith("```", mark.index):
+            raise invalid(
+                Place(file, mark.line + 1), "This is a Markdown fence. Remove the ``` lines."
+            ) from None
         # A key that lacks its space shows as a mistake only on the next line.
         for number, line in reversed(list(enumerate(text.split("\n"), 1))[: mark.line + 1][-2:]):
             for name in (name for space, name in _FALSE_SPACES.items() if space in line):
@@ -68,8 +74,9 @@ def _read_text(path: Path) -> str:
 
 
 class _Builder:
-    def __init__(self, file: str, stream: Iterator[Any]) -> None:
-        self._file, self._stream = file, stream
+    def __init__(self, file: str, text: str) -> None:
+        self._file, self._text = file, text
+        self._stream: Iterator[Any] = YAML(typ="safe", pure=True).parse(text)
         self._anchors: dict[str, Node] = {}
         self._spent = 0
 
@@ -90,6 +97,7 @@ class _Builder:
             raise invalid(place, f"The tag {event.tag} is not supported. If it is text, put it in quotes.")
         self._check_depth(level, place)
         if isinstance(event, events.ScalarEvent):
+            self._check_spelling(event, place)
             node = Node(_scalar(event), place, event.value, size=1 + len(event.value))
         else:
             children = list(self._children(level + 1))
@@ -114,6 +122,20 @@ class _Builder:
         copy = deepcopy(node)
         copy.place = place
         return copy
+
+    def _check_spelling(self, event: Any, place: Place) -> None:
+        """Valid YAML that would look for another label than its author meant."""
+        if event.style or not (text := event.value):
+            return
+        if number := _NUMBER_SIGN.match(self._text, event.end_mark.index):
+            message = (
+                f'A # starts a comment. Write "{text}{number[0]}" in quotes, or put a space after the #.'
+            )
+            raise invalid(place, message)
+        if text[0] + text[-1] in _CURLY_QUOTES:
+            raise invalid(
+                place, f'{text} has curly quotes. Use straight ones, or "{text}" if the game shows them.'
+            )
 
     def _check_depth(self, depth: int, place: Place) -> None:
         if depth > _MAX_DEPTH:

@@ -84,6 +84,11 @@ BAD_FILES = {
     "s.yaml:3: The game has no command 'Teleport'.": "goal: Go\nsuccess: {scene: A}\ncheats: [Teleport]",
     "s.yaml:2: `contains: 1.10` would look for 1.1.": "steps:\n  - expect: [{value: a, contains: 1.10}]",
     r"s.yaml:2: The target C:\Games\Hero.exe is only a path.": ONE_STEP + r"target: C:\Games\Hero.exe",
+    's.yaml:2: A # starts a comment. Write "Level #2" in quotes': "steps:  # 2\n  - click: Level #2",
+    "s.yaml:2: “Sale” has curly quotes.": "steps:\n  - expect: {no_text: “Sale”}",
+    "s.yaml:1: This is a Markdown fence.": f"```yaml\n{ONE_STEP}```",
+    "s.yaml:2: A key needs a plain colon": "steps:\n  - click:Shop",
+    "s.yaml:1: A key needs a plain colon": f"name:\xa0bug: dead button\n{ONE_STEP}",
     "s.yaml:3: There is no file star.png.": "steps:\n  - click: Shop\n    expect: [{image: star.png}]",
 }
 

@@ -72,6 +72,20 @@ def test_faults_of_a_project_with_the_package(project, files, expected):
     assert findings(project) == expected
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{\n// Mine\n"dependencies": {}}', "line 2 has a comment"),
+        ('{\n"dependencies": {},\n}', "trailing comma"),
+        ('{\n"dependencies": {"a": "file:Café"}}'.encode("cp1252"), "line 2 is not UTF-8 text"),
+        ("\r\n", "it is empty"),
+    ],
+)
+def test_a_manifest_that_is_no_json_is_named_with_the_cause(project, playproof, content, cause):
+    write(project / "Packages/manifest.json", content)
+    assert cause in playproof("doctor", project)[1]
+
+
 def test_a_package_from_the_manifest_is_looked_for_where_unity_keeps_it(project):
     ask_for(project, {BRIDGE: "file:../venv/unity_package"})
     assert findings(project) == {"package-missing": "fault"}

@@ -37,6 +37,11 @@ def value(path, **comparisons):
         (
             "Settings",
             "unity_ui",
+            {"action": "set", "text": "Hero name", "value": "1.10"} | value("player.name", equals='"1.10"'),
+        ),
+        (
+            "Settings",
+            "unity_ui",
             {"action": "type", "text": "Hero name", "value": "42", "submit": True, "expect_log": "Name set"}
             | value("player.name", contains='"42"'),
         ),
@@ -79,6 +84,12 @@ def test_an_action_that_works_is_verified(rig, scene, tool, args):
     message = rig(scene=scene).message(tool, **args)
     assert message.text.startswith('{"status":"verified"')
     assert (message.status, message.artifact["evidence"]) == ("success", "paired")
+
+
+def test_a_number_to_look_for_in_a_text_keeps_its_last_zero(rig):
+    renaming = {"action": "set", "text": "Hero name", "value": '"1.15"'}
+    message = rig(scene="Settings").message("unity_ui", **renaming, **value("player.name", contains="1.10"))
+    assert message.artifact["status"] == "assertion-failed"
 
 
 def test_every_expectation_given_must_hold(rig):

@@ -15,7 +15,7 @@ import tomlkit
 from platformdirs import user_config_path
 from tomlkit.exceptions import TOMLKitError
 
-from playproof.agent_tools.text_files import decode, encode_like
+from playproof.agent_tools.text_files import decode, encode_like, parse_json
 from playproof.graphs.errors import PlayproofError
 
 _NAME = "playproof"
@@ -31,7 +31,7 @@ class Client:
     def settings(self, command: Sequence[str], environment: Mapping[str, str], existing: str = "") -> str:
         """The text of a settings file, with the entry merged into what it has."""
         if not self.is_toml:
-            document = self._merged(_parse_json(existing), command, environment)
+            document = self._merged(_json_settings(existing), command, environment)
             indent = found[0] if (found := re.search(r"(?<=\n)[ \t]+(?=\")", existing)) else 2
             return json.dumps(document, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
         text = tomlkit.dumps(self._merged(tomlkit.parse(existing), command, environment))
@@ -82,7 +82,9 @@ class Client:
         return document
 
     def _command_in(self, text: str) -> list[Any]:
-        entry = _table(_table(tomllib.loads(text) if self.is_toml else _parse_json(text), self.table), _NAME)
+        entry = _table(
+            _table(tomllib.loads(text) if self.is_toml else _json_settings(text), self.table), _NAME
+        )
         arguments = entry.get("args")
         arguments = arguments if isinstance(arguments, list) else []
         return [entry["command"], *arguments] if "command" in entry else []
@@ -112,8 +114,8 @@ CLIENTS = {
 }
 
 
-def _parse_json(text: str) -> Any:
-    return json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
+def _json_settings(text: str) -> Any:
+    return parse_json(text, object_pairs_hook=_without_repeats) if text.strip() else {}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

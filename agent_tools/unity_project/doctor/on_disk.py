@@ -39,7 +39,7 @@ def check_project(project: Project, ours: Record) -> Iterator[Finding]:
         )
     else:
         yield from _check_package(project, ours)
-    if re.search(r"^\s*activeInputHandler: 0\b", project.player_settings, re.MULTILINE):
+    if re.search(r"\bactiveInputHandler: +[\"']?0\b", project.player_settings):
         yield LEGACY_INPUT
     if project.has(_PIPELINE):
         settings = read_json(project.root / _PIPELINE_SETTINGS)
