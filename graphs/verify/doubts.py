@@ -22,16 +22,8 @@ def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str]
             "no control ran",
             f"Remove `control: none`; `control_for: {max(enough, 0.5):g}` would cover it.",
         )
-    if context.attempt.session is None:
-        return (
-            "the step was resumed after it had acted, and nobody watched in between",
-            "Go on to the next step.",
-        )
-    if run.resets != context.progress.resets:
-        return (
-            "the connection to the game was cut meanwhile, which reset its speed and unplugged our devices",
-            "Set the time scale again if you had one, and go on to the next step.",
-        )
+    if interruption := _interruption(context, run):
+        return interruption
     if caveat := extra.get("caveat") or _lost_lines(context, run):
         return str(caveat), "Remove that cause, and repeat the step."
     on_screen = any(leaf.text or leaf.no_text or leaf.image for leaf in context.reader.leaves)
@@ -53,6 +45,20 @@ def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str]
     if not streak.precise:
         reason = "the value also moves by itself, which blurs the change"
         return reason, "Use a paired control or a longer `control_for`, or give `changes_by` a `within`."
+    return None
+
+
+def _interruption(context: Context, run: Trace) -> tuple[str, str] | None:
+    if context.attempt.session is None:
+        return (
+            "the step was resumed after it had acted, and nobody watched in between",
+            "Go on to the next step.",
+        )
+    if run.resets != context.progress.resets:
+        return (
+            "the connection to the game was cut meanwhile, which reset its speed and unplugged our devices",
+            "Set the time scale again if you had one, and go on to the next step.",
+        )
     return None
 
 

@@ -50,7 +50,7 @@ class UnityAdapter(Adapter):
         self._playing = False
         self._resets = 0
         self._set_on: int | None = None
-        """The connection on which a device was plugged in or the speed set. The bridge undoes both with it."""
+        """The connection that plugged a device in or set the speed. Its end undoes both."""
         self._declare({"capture": True})
         with suppress(BridgeError):  # A game that stands still is for a step, or the status, to explain.
             self._ask_what_it_can_do()
