@@ -136,15 +136,15 @@ class Wire:
         with suppress(OSError):  # A closed connection withdraws them too.
             self._socket.sendall(_framed({"id": "halt", "command": "halt"}))
 
-    def _require_awake(self, answer: _Answer, request_id: str, patience: float) -> None:
+    def _require_awake(self, answer: _Answer, request_id: str, running: Running, patience: float) -> None:
         """A slow game answers a small question in its next frame. One that hangs does not."""
         try:
-            self.call(f"{request_id}.awake", "describe", {}, patience, 0)
+            self.call(f"{request_id}.awake", "describe", {}, patience, 0, running)
         except BridgeError as error:
-            if error.code == "lost" and not answer.done():
+            if error.code == "lost" and self.is_open and not answer.done():
                 with self._sending:  # Or the rest would be played when the game wakes, after its verdict.
                     self._withdraw_all()
-                raise BridgeError("lost", f"Unity's main thread stood still for {patience:g} s.") from None
+                raise BridgeError("lost", "Unity's main thread has stopped answering.") from None
 
     def _await(
         self, answer: _Answer, request_id: str, timeout: float, running: Running, patience: float | None
@@ -155,7 +155,7 @@ class Wire:
                 answer.exception(_POLL)
             answer.relay_progress(running)
             if patience and not answer.done() and time.monotonic() > heard_at + _CHECK_EVERY:
-                self._require_awake(answer, request_id, patience)
+                self._require_awake(answer, request_id, running, patience)
                 heard_at = time.monotonic()
         if running.cancelled and not answer.done():
             with suppress(BridgeError):  # The answer to the request itself says how it ended.
