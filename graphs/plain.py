@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from numbers import Integral, Real
-from os import PathLike
+from os import PathLike, fsdecode, fsencode
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -30,6 +31,15 @@ def plain(value: Any, depth: int = _DEEPEST, *, other: Callable[[Any], Any] | No
     if isinstance(value, list | tuple | Set):
         return [plain(item, depth - 1, other=other) for item in value]
     return None if value is None else other(value) if other else plain(repr(value))
+
+
+def local_path(name: str | PathLike[str]) -> Path:
+    """The file that a path in plain data names, even where the locale cannot spell it."""
+    try:
+        fsencode(name)
+    except UnicodeEncodeError:  # On disk it is most likely UTF-8.
+        return Path(fsdecode(str(name).encode(errors="surrogateescape")))
+    return Path(name)
 
 
 def _encodable(text: str) -> str:

@@ -20,7 +20,7 @@ from playproof.agent_tools.serve.directory import SessionInfo
 from playproof.agent_tools.serve.wire import LostError, TooLargeError, Wire
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Capabilities
-from playproof.graphs.plain import plain
+from playproof.graphs.plain import local_path, plain
 from playproof.graphs.verdict import Verdict
 
 _STATUS_WITHIN = 1.9
@@ -133,7 +133,7 @@ class RemoteGame:
         if self._own_folder:
             with suppress(OSError):
                 self._own_folder.mkdir(parents=True, exist_ok=True)
-                return str(shutil.copy(file, self._own_folder))
+                return str(shutil.copy(local_path(file), self._own_folder))
         return file
 
     def _step_until(self, expect: Any, most_frames: int) -> Any:

@@ -15,6 +15,7 @@ from playproof.agent_tools.core.shots import shrink
 from playproof.agent_tools.tools.snapshots import hit_row
 from playproof.graphs.geometry import center
 from playproof.graphs.observations import Control
+from playproof.graphs.plain import local_path
 from playproof.graphs.sightings import Candidate
 from playproof.graphs.verdict import Verdict
 
@@ -80,7 +81,7 @@ def from_verdict(verdict: Verdict) -> Reply:
 def _pngs(verdict: Verdict) -> Iterator[bytes]:
     for path in verdict.receipt.images[:_MOST_IMAGES] if verdict.receipt else ():
         # A replayed verdict's files may have been cleared out. Its result still names them.
-        with suppress(OSError), Image.open(path) as image:
+        with suppress(OSError), Image.open(local_path(path)) as image:
             shrink(image, _LONGEST_SIDE).save(png := BytesIO(), "PNG")
             yield png.getvalue()
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from playproof.graphs.errors import PlayproofError
+from playproof.graphs.plain import local_path
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image
 
@@ -32,7 +33,7 @@ def load_image(source: ImageSource) -> Image.Image:
     try:
         if isinstance(source, Image.Image):
             return _plain(_decoded(source))
-        with io.BytesIO(source) if isinstance(source, bytes) else _open(Path(source)) as file:
+        with io.BytesIO(source) if isinstance(source, bytes) else _open(local_path(source)) as file:
             return _plain(_upright(_decoded(Image.open(file, formats=_FORMATS))))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise PlayproofError(f"The image {name} is too large. {_SIZE_ADVICE}") from error
@@ -54,10 +55,6 @@ def load_opaque(source: ImageSource) -> Image.Image:
 
 
 def _open(path: Path) -> io.BufferedReader:
-    try:
-        os.fsencode(path)
-    except UnicodeEncodeError:  # The locale cannot spell the name, which on disk is most likely UTF-8.
-        path = Path(os.fsdecode(str(path).encode(errors="surrogateescape")))
     if not path.is_file():
         raise PlayproofError(f"There is no image file at {str(path.absolute())!r}.")
     if path.stat().st_size > MAX_BYTES:

@@ -3,13 +3,13 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from pydantic import ValidationError
 
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.game import Game
 from playproof.evals.scenarios import mentions
+from playproof.graphs.plain import local_path
 from playproof.graphs.steps import Step
 from playproof.graphs.verdict import Verdict
 
@@ -47,7 +47,7 @@ def read_pictures(step: Step) -> dict[str, bytes]:
     pictures = {}
     for _, path in mentions.images(step):
         with suppress(OSError, ValueError):
-            pictures[path] = Path(path).expanduser().read_bytes()
+            pictures[path] = local_path(path).expanduser().read_bytes()
     return pictures
 
 

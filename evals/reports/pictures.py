@@ -12,6 +12,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from playproof.evals.results import ScenarioResult
+from playproof.graphs.plain import local_path
 from playproof.graphs.verdict import Verdict
 
 MOMENTS = ("before", "control", "after")
@@ -94,7 +95,7 @@ class Pictures:
 
 
 def _frames(verdict: Verdict) -> dict[str, Path]:
-    return {moment: Path(verdict.files[moment]) for moment in MOMENTS if moment in verdict.files}
+    return {moment: local_path(verdict.files[moment]) for moment in MOMENTS if moment in verdict.files}
 
 
 def _fingerprint(path: Path) -> bytes:

@@ -3,11 +3,11 @@
 import glob
 import os
 import re
-import sys
 from pathlib import Path
 
 from playproof.evals.scenarios.model import Place, invalid
 from playproof.graphs.errors import suggest
+from playproof.graphs.plain import local_path
 
 RUN_STORE = "run.sqlite"
 
@@ -42,15 +42,12 @@ def is_evidence(folder: Path) -> bool:
 
 def existing_file(path: Path, mentioned: Place | None) -> Path:
     try:
-        os.fsencode(path)
+        path = local_path(path)
         if path.is_file():
             return path
         if "\\" in str(path) and (portable := Path(str(path).replace("\\", "/"))).is_file():
             return portable  # It was written on Windows.
         others = [each.name for each in path.parent.glob(f"*{path.suffix}") if each.is_file()]
-    except UnicodeEncodeError:
-        message = f"{path} cannot be named in this locale ({sys.getfilesystemencoding()}). Set PYTHONUTF8=1."
-        raise invalid(mentioned, message) from None
     except (OSError, ValueError):
         others = []
     hint = suggest(path.name, others)

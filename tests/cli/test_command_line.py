@@ -225,7 +225,8 @@ def test_a_signal_closes_the_game_and_reports_what_did_not_finish(stop):
 
 
 def test_non_ascii_names_work_in_an_ascii_locale():
-    Path("épée.yaml").write_text("steps: [{click: Shop, expect: {no_text: 剣}}]", encoding="utf-8")
+    Path("_剣.yaml").write_text("steps: [{click: Shop, expect: {no_text: 剣}}]", encoding="utf-8")
+    Path("épée.yaml").write_text("include: _剣.yaml", encoding="utf-8")
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run(
         [*COMMAND, "run", "épée.yaml", "--json", "--out", "résumé"], env=ascii_only, capture_output=True
@@ -233,7 +234,10 @@ def test_non_ascii_names_work_in_an_ascii_locale():
     (scenario,) = json.loads(done.stdout)["scenarios"]
     assert (done.returncode, scenario["name"], scenario["file"]) == (1, "épée", "épée.yaml")
     assert scenario["steps"][0]["status"] == "precondition-failed"
-    assert "剣" in Path("résumé/report.html").read_text(encoding="utf-8")
+    assert Path(scenario["steps"][0]["files"]["before"]).is_file()
+    page = Path("résumé/report.html").read_text(encoding="utf-8")
+    assert "剣" in page
+    assert "data:image/jpeg" in page
 
 
 def test_the_demo_passes_in_the_sandbox_whatever_the_environment_says(playproof, monkeypatch, playproof_home):
