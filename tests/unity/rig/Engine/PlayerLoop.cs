@@ -8,8 +8,9 @@ namespace Rig
 {
     static class PlayerLoop
     {
-        const double FrameSeconds = 1.0 / 60;
         static Action[][] hooks;
+
+        static double FrameSeconds => 1.0 / (NativeApplication.targetFrameRate > 0 ? NativeApplication.targetFrameRate : 60);
 
         [MethodImpl(MethodImplOptions.NoInlining)]
         public static void Run()

@@ -18,7 +18,7 @@ namespace Rig
     }
 
     /// <summary>Lays text out in cells half as wide as they are tall, without wrapping, and draws none of it.</summary>
-    [Native(typeof(TextGenerator), Ignored = "Internal_Destroy vertexCount GetVerticesInternal fontSizeUsedForBestFit")]
+    [Native(typeof(TextGenerator), Ignored = "vertexCount GetVerticesInternal fontSizeUsedForBestFit")]
     sealed class NativeTextGenerator : Peer
     {
         readonly List<UICharInfo> characters = new List<UICharInfo>();
@@ -30,6 +30,7 @@ namespace Rig
         public int lineCount => lines.Count;
 
         public static IntPtr Internal_Create() => new Entity().Pointer;
+        public static void Internal_Destroy(IntPtr pointer) => Entity.Abandon(pointer);
 
         public bool Populate_Internal(string text, Font font, Color color, int size)
         {
@@ -64,7 +65,7 @@ namespace Rig
     }
 
     /// <summary>The keystrokes that text fields take. None ever arrives from an operating system.</summary>
-    [Native(typeof(Event), Ignored = "Internal_Destroy PopEvent GetEventCount")]
+    [Native(typeof(Event), Ignored = "PopEvent GetEventCount")]
     sealed class NativeEvent : Peer
     {
         public EventType type;
@@ -76,6 +77,7 @@ namespace Rig
         public EventType rawType => type;
 
         public static IntPtr Internal_Create() => new Entity().Pointer;
+        public static void Internal_Destroy(IntPtr pointer) => Entity.Abandon(pointer);
 
         public void Internal_Use() => type = EventType.Used;
     }

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
@@ -10,7 +11,7 @@ using Object = UnityEngine.Object;
 
 namespace Rig
 {
-    /// <summary>The native half of an object. Unity holds a pointer to its id.</summary>
+    /// <summary>The native half of an object. Unity holds a pointer to its id, which its slot follows.</summary>
     sealed unsafe class Entity
     {
         /// <summary>The layout of a Unity object, for reading its pointer without reflection.</summary>
@@ -24,11 +25,15 @@ namespace Rig
         static readonly FieldInfo InstanceId = typeof(Object).GetField("m_InstanceID", Fields);
         static readonly ConditionalWeakTable<object, Entity> entities = new ConditionalWeakTable<object, Entity>();
         static readonly Dictionary<Type, List<Entity>> byType = new Dictionary<Type, List<Entity>>();
-        static readonly List<Entity> byId = new List<Entity> { null };
+        static readonly Dictionary<int, Entity> byId = new Dictionary<int, Entity>();
+        static readonly List<Entity> slots = new List<Entity>();
+        static readonly Stack<int> freeSlots = new Stack<int>();
+        static readonly ConcurrentQueue<IntPtr> abandoned = new ConcurrentQueue<IntPtr>();
+        static int lastId;
 
         Peer firstPeer;
         bool isDead;
-        public readonly int Id = byId.Count;
+        public readonly int Id = ++lastId;
         public readonly object Managed;
         public readonly IntPtr Pointer, Handle;
 
@@ -36,14 +41,24 @@ namespace Rig
 
         public Entity(object managed = null)
         {
+            while (abandoned.TryDequeue(out var pointer))
+                At(pointer)?.Free();
             Managed = managed;
             Handle = (IntPtr)GCHandle.Alloc(managed);
-            Pointer = Marshal.AllocHGlobal(sizeof(int));
+            Pointer = Marshal.AllocHGlobal(2 * sizeof(int));
+            if (freeSlots.Count == 0)
+            {
+                freeSlots.Push(slots.Count);
+                slots.Add(null);
+            }
             *(int*)Pointer = Id;
-            byId.Add(this);
+            slots[((int*)Pointer)[1] = freeSlots.Pop()] = byId[Id] = this;
         }
 
-        public static Entity At(IntPtr pointer) => (void*)pointer == null ? null : byId[*(int*)pointer];
+        public static Entity At(IntPtr pointer) => (void*)pointer == null ? null : slots[((int*)pointer)[1]];
+
+        /// <summary>For finalisers, on their own thread. It is freed when the next entity is made.</summary>
+        public static void Abandon(IntPtr pointer) => abandoned.Enqueue(pointer);
 
         public static Entity Of(object managed) =>
             (managed is Object ? At(UnsafeUtility.As<object, Wrapper>(ref managed).CachedPointer) : null)
@@ -58,7 +73,7 @@ namespace Rig
             return oldestFirst.ConvertAll(entity => (Object)entity.Managed);
         }
 
-        public static Object WithId(int id) => byId.ElementAtOrDefault(id) is Entity found && !found.isDead ? found.Managed as Object : null;
+        public static Object WithId(int id) => byId.TryGetValue(id, out var found) ? found.Managed as Object : null;
 
         /// <summary>Brings an object to life, unless it is alive already.</summary>
         public static Entity Register(Object target) => entities.GetValue(target, _ =>
@@ -66,9 +81,11 @@ namespace Rig
             var entity = new Entity(target);
             CachedPointer.SetValue(target, entity.Pointer);
             InstanceId?.SetValue(target, entity.Id);
-            if (!byType.ContainsKey(target.GetType()))
-                byType[target.GetType()] = new List<Entity>();
-            byType[target.GetType()].Add(entity);
+            if (!byType.TryGetValue(target.GetType(), out var ofItsType))
+                byType[target.GetType()] = ofItsType = new List<Entity>();
+            if (ofItsType.Count == ofItsType.Capacity)
+                ofItsType.RemoveAll(each => each.isDead);
+            ofItsType.Add(entity);
             return entity;
         });
 
@@ -108,13 +125,24 @@ namespace Rig
             return ref link;
         }
 
-        /// <summary>From here on the object equals null.</summary>
+        /// <summary>From here on the object equals null, and can be collected.</summary>
         public void Kill()
         {
             for (var peer = firstPeer; peer != null; peer = peer.Next)
                 peer.OnDestroyed();
             CachedPointer.SetValue(Managed, IntPtr.Zero);
             isDead = true;
+            Free();
+        }
+
+        void Free()
+        {
+            var slot = ((int*)Pointer)[1];
+            slots[slot] = null;
+            freeSlots.Push(slot);
+            byId.Remove(Id);
+            ((GCHandle)Handle).Free();
+            Marshal.FreeHGlobal(Pointer);
         }
     }
 
