@@ -101,7 +101,7 @@ namespace Playproof.UIToolkit
             for (var done = 0f; done < 1;)
             {
                 yield return null;
-                done += seconds > 0 ? Mathf.Min(Time.unscaledDeltaTime / seconds, 0.5f) : 0.5f;
+                done += seconds > 0 ? Mathf.Min(Clock.FrameSeconds / seconds, 0.5f) : 0.5f;
                 pointer.MoveTo(Vector2.Lerp(from, gesture.Aims[1].Point, done));
             }
             yield return null;

@@ -84,7 +84,7 @@ namespace Playproof.Ugui
             {
                 yield return null;
                 // At least two moves, since many handlers only take their bearings on the first.
-                done += seconds > 0 ? Mathf.Min(Time.unscaledDeltaTime / seconds, 0.5f) : 0.5f;
+                done += seconds > 0 ? Mathf.Min(Clock.FrameSeconds / seconds, 0.5f) : 0.5f;
                 pointer.MoveTo(Vector2.Lerp(from, to.Point, done));
             }
             yield return null;
