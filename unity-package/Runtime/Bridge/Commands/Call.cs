@@ -24,7 +24,7 @@ namespace Playproof
         public JsonObject Args { get; }
 
         /// <summary>Written out on another thread, so it must hold nothing that the game still uses.</summary>
-        public JsonObject Result { get; } = new JsonObject();
+        public JsonObject Result { get; set; } = new JsonObject();
 
         public byte[] Body { get; set; }
 

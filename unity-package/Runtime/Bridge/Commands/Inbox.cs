@@ -13,7 +13,7 @@ namespace Playproof
         readonly ConcurrentQueue<Job> waiting = new ConcurrentQueue<Job>();
         readonly Dictionary<string, Job> acts = new Dictionary<string, Job>();
         readonly Queue<string> actOrder = new Queue<string>();
-        readonly Queue<Call> toolCalls = new Queue<Call>();
+        readonly Queue<Job> bulky = new Queue<Job>();
 
         public bool TryTake(out Job job) => waiting.TryDequeue(out job);
 
@@ -48,10 +48,11 @@ namespace Playproof
             if (actOrder.Count == Remembered) acts.Remove(actOrder.Dequeue());
             acts[job.Id] = job;
             actOrder.Enqueue(job.Id);
-            if (job.Command != "tool") return;
-            // A tool's result may be many megabytes, so of older calls only the outcome stays.
-            if (toolCalls.Count == ResultsKept) toolCalls.Dequeue().Body = null;
-            toolCalls.Enqueue(job.Call);
+            var isSampled = job.Call.Args.TryGetValue("sample", out var paths) && paths is List<object> { Count: > 0 };
+            if (job.Command != "tool" && !isSampled) return;
+            // A tool's result and an input's samples may be many megabytes, so of older calls only the outcome stays.
+            if (bulky.Count == ResultsKept) bulky.Dequeue().ForgetBulk();
+            bulky.Enqueue(job);
         }
     }
 }

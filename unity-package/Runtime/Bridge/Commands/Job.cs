@@ -74,6 +74,21 @@ namespace Playproof
             }
         }
 
+        /// <summary>Later replies come without a body or samples.</summary>
+        public void ForgetBulk()
+        {
+            lock (listeners)
+            {
+                Call.Body = null;
+                if (reply == null || !reply.Has("result")) return;
+                // A copy, because the first reply may still be waiting to be written.
+                var lean = new JsonObject();
+                foreach (var entry in Call.Result)
+                    if (entry.Key != "samples") lean[entry.Key] = entry.Value;
+                reply = new JsonObject { ["result"] = Call.Result = lean };
+            }
+        }
+
         public void Succeed() => End(new JsonObject { ["result"] = Call.Result }, Call.Body);
 
         public void Fail(string code, string message) =>

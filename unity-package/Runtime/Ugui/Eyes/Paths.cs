@@ -10,8 +10,11 @@ namespace Playproof.Ugui
     /// </summary>
     static class Paths
     {
+        // Small, because a destroyed object is kept from the collector until the next sweep.
+        const int Spare = 16;
+
         static Dictionary<Transform, (string Name, string Step)> known = new Dictionary<Transform, (string, string)>();
-        static int sweepAt = 1024;
+        static int sweepAt = Spare;
 
         public static string Of(GameObject target) => target == null ? null : Of(target.transform);
 
@@ -34,7 +37,7 @@ namespace Playproof.Ugui
                 known[target] = (name, step);
             if (known.Count < sweepAt) return step;
             known = known.Where(each => each.Key != null).ToDictionary(each => each.Key, each => each.Value);
-            sweepAt = known.Count * 2 + 1024;
+            sweepAt = known.Count * 2 + Spare;
             return step;
         }
     }
