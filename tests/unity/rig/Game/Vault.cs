@@ -37,7 +37,46 @@ namespace Game.Vault
 
         public int Broken => throw new InvalidOperationException("no save loaded");
 
+        public Loops loops = new Loops(), deeper = new DeeperLoops();
+        public Memory<int> memory = new int[3];
+
+        public ref int FirstRoll => ref rolls[0];
+
         public int Spend() => Tripwire.Trips++;
+    }
+
+    /// <summary>Getters that never return, and some that only look so.</summary>
+    public class Loops
+    {
+        static Loops instance;
+        int left = 3;
+
+        public static Loops Instance
+        {
+            get
+            {
+                if (instance == null) instance = new Loops();
+                return Instance;
+            }
+        }
+
+        public int Gold => Gold + 1;
+        public int Ping => Pong(left) + 1;
+        public int Armour => Bonus + 1;
+        public virtual int Bonus => 0;
+        public int Spin { get { while (true) left++; } }
+
+        public int Countdown => left-- > 0 ? Countdown + 1 : 0;
+        public virtual int Depth => new DeeperLoops().Depth + 1;
+        public int Twice => Depth + Depth;
+
+        int Pong(int bonus) => bonus > 0 ? Ping + bonus : Ping - 1;
+    }
+
+    public class DeeperLoops : Loops
+    {
+        public override int Bonus => Armour / 2;
+        public override int Depth => 1;
     }
 
     public class Link

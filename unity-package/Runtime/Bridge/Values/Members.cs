@@ -64,6 +64,9 @@ namespace Playproof
                 throw new Refusal($"{member.Name} is not ready, and reading it would run or block the game. Read `{flag}`.");
             if (member is PropertyInfo && Mutating.TryGetValue($"{type.FullName}.{member.Name}", out var instead))
                 throw new Refusal($"Reading {type.Name}.{member.Name} would change the game. Read `{instead}`.");
+            if (member is PropertyInfo property && Endless.Is(property.GetMethod, owner?.GetType()))
+                throw new Refusal($"{type.Name}.{member.Name} calls itself or loops without end, so reading it would end or " +
+                    "freeze the game. Mend its getter, or read the field behind it.");
             try
             {
                 return member is FieldInfo field ? field.GetValue(owner) : ((PropertyInfo)member).GetValue(owner);
