@@ -6,6 +6,8 @@ namespace Playproof
     /// <summary>Runs jobs on the main thread, a step of each in every frame, so that a long one blocks no other.</summary>
     sealed class Dispatcher
     {
+        const int MaxRunning = 256;
+
         readonly Inbox inbox;
         readonly List<Job> running = new List<Job>();
 
@@ -14,7 +16,8 @@ namespace Playproof
         public void Pump()
         {
             StepRunning(onlyEndOfFrame: false);
-            while (inbox.TryTake(out var job)) Start(job);
+            // Only those that wait now, or a client that never stops asking would keep the frame from ending.
+            for (var left = inbox.Count; left > 0 && inbox.TryTake(out var job); left--) Start(job);
         }
 
         public void PumpEndOfFrame() => StepRunning(onlyEndOfFrame: true);
@@ -34,6 +37,8 @@ namespace Playproof
             if (!job.TryStart()) return;
             if (!Features.Commands.TryGetValue(job.Command, out var command))
                 job.Fail("refused", $"This bridge has no command '{job.Command}'.");
+            else if (running.Count >= MaxRunning && job.Command != "cancel")
+                job.Fail("refused", $"{MaxRunning} commands are under way already. Wait for some to end, or cancel them.");
             else
             {
                 job.Routine = new Routine(Deferred(command, job.Call));

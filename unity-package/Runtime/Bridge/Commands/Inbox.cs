@@ -15,11 +15,20 @@ namespace Playproof
         readonly Queue<string> actOrder = new Queue<string>();
         readonly Queue<Job> bulky = new Queue<Job>();
 
+        public int Count => waiting.Count;
+
         public bool TryTake(out Job job) => waiting.TryDequeue(out job);
 
+        /// <summary>Throws <see cref="Refusal"/> only if the request has no id to be answered under.</summary>
         public void Accept(JsonObject request, Connection client)
         {
-            var job = new Job(request, client);
+            var id = request.Text("id");
+            try { Accept(new Job(request, client), client); }
+            catch (Refusal refusal) when (id != null) { client.Send(Connection.Error("refused", refusal.Message, id)); }
+        }
+
+        void Accept(Job job, Connection client)
+        {
             if (job.Command == "halt")
             {
                 client.Halt();
@@ -28,6 +37,7 @@ namespace Playproof
             lock (acts)
             {
                 var recalled = job.Command == "recall" ? job.Call.Args.Text("id", "") : null;
+                var cancelled = job.Command == "cancel" ? job.Call.Args.Text("id", "") : null;
                 if ((recalled != null || acting.Contains(job.Command)) && acts.TryGetValue(recalled ?? job.Id, out var first))
                 {
                     first.ExpireIfLate();
@@ -36,7 +46,7 @@ namespace Playproof
                 }
                 job.ReplyTo(client, job.Id);
                 if (acting.Contains(job.Command)) Remember(job);
-                if (job.Command == "cancel" && acts.TryGetValue(job.Call.Args.Text("id", ""), out var target)) target.Call.IsCancelled = true;
+                if (cancelled != null && acts.TryGetValue(cancelled, out var target)) target.Call.IsCancelled = true;
                 if (recalled != null) job.Fail("unknown", "This bridge has no record of that id.");
                 else if (waiting.Count >= MaxWaiting) job.Fail("expired", "Too many commands are waiting for the main thread.");
                 else waiting.Enqueue(job);

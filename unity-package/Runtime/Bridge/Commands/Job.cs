@@ -7,6 +7,9 @@ namespace Playproof
     /// <summary>One request, from its arrival to its reply.</summary>
     sealed class Job
     {
+        /// <summary>Ids and clients' names are remembered by the thousand.</summary>
+        const int LongestName = 200;
+
         static readonly Stopwatch stopwatch = Stopwatch.StartNew();
 
         /// <summary>The milliseconds that deadlines count in. They run on while a debugger holds the game.</summary>
@@ -33,6 +36,8 @@ namespace Playproof
             Call = new Call(id, request.Object("args"), client);
             StartBy = request.Number("start_by");
             EndBy = request.Number("end_by");
+            if (id.Length > LongestName || Call.Args.Text("client", "").Length > LongestName)
+                throw new Refusal($"An `id` or a `client` has at most {LongestName} characters.");
         }
 
         /// <summary>Sends this job's reply to a client under an id of its choosing, now or once there is one.</summary>
@@ -91,8 +96,7 @@ namespace Playproof
 
         public void Succeed() => End(new JsonObject { ["result"] = Call.Result }, Call.Body);
 
-        public void Fail(string code, string message) =>
-            End(new JsonObject { ["error"] = new JsonObject { ["code"] = code, ["message"] = message } }, null);
+        public void Fail(string code, string message) => End(Connection.Error(code, message), null);
 
         void End(JsonObject outcome, byte[] body)
         {

@@ -9,6 +9,19 @@ namespace Playproof
     static class GestureArguments
     {
         static readonly string[] Buttons = { "left", "right", "middle" };
+        const double Largest = 1e6;
+
+        /// <summary>Before any gesture starts: hands read some arguments only after the press, too late to refuse.</summary>
+        public static void Check(JsonObject args)
+        {
+            foreach (var key in new[] { "kind", "button", "text" }) args.Text(key);
+            foreach (var key in new[] { "touch", "submit" }) args.Flag(key);
+            var numbers = new[] { "count", "hold", "seconds", "down", "right" }.Select(key => args.Number(key))
+                .Concat(new[] { "by", "left_stick", "right_stick" }.SelectMany(args.List<double>))
+                .Concat(args.List<JsonObject>("aims").SelectMany(aim => new[] { aim.Number("x"), aim.Number("y") }));
+            // A larger one may become infinite as a float, and stay in the game as NaN.
+            if (numbers.Any(number => Math.Abs(number) > Largest)) throw new Refusal("A gesture's numbers are at most a million.");
+        }
 
         /// <summary>0, 1 or 2, as both of Unity's input systems count.</summary>
         public static int MouseButton(this Gesture gesture)

@@ -15,6 +15,7 @@ namespace Playproof
             var host = Features.Host;
             if (host.State != "playing") throw new Refusal($"The game is not playing. {host.Reason}");
             var gestures = call.Args.List<JsonObject>("gestures");
+            gestures.ForEach(GestureArguments.Check);
             var paths = call.Args.List<string>("sample");
             var receipts = new List<Receipt>();
             var samples = new List<JsonObject>();

@@ -6,6 +6,9 @@ namespace Playproof
     /// <summary>A JSON object. Parsed values are null, bool, double, string, List&lt;object&gt; or JsonObject.</summary>
     sealed class JsonObject : Dictionary<string, object>
     {
+        /// <summary>Each item of a request's list is work for the main thread, and much of it in one frame.</summary>
+        const int MaxItems = 1000;
+
         public bool Has(string key) => TryGetValue(key, out var value) && value != null;
 
         public string Text(string key, string otherwise = null) => Get(key, otherwise, "text");
@@ -20,6 +23,7 @@ namespace Playproof
         public List<T> List<T>(string key)
         {
             var items = Get<List<object>>(key, null, "a list") ?? new List<object>();
+            if (items.Count > MaxItems) throw new Refusal($"`{key}` has {items.Count} items, and the limit is {MaxItems}. Ask in parts.");
             return items.All(item => item is T)
                 ? items.Cast<T>().ToList()
                 : throw new Refusal($"`{key}` holds an item of the wrong type.");

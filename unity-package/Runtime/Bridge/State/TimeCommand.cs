@@ -17,11 +17,15 @@ namespace Playproof
             var args = call.Args;
             // Outside play mode, the time scale is a project setting.
             if (!Application.isPlaying) throw new Refusal("The game is not playing, so it has no time to control.");
+            // All are read first, because a refusal says that nothing has changed.
+            var (undo, frozen, scale, frames) = (args.Flag("undo"), args.Flag("frozen"), args.Number("scale"), args.Number("frames"));
+            if (scale < 0 || scale > MaxScale) throw new Refusal($"The time scale must be from 0 to {MaxScale}.");
+            if (frames < 0 || frames > int.MaxValue) throw new Refusal($"`frames` must be from 0 to {int.MaxValue}.");
+            if (undo) Undo();
             owner = call.Client;
-            if (args.Flag("undo")) Undo();
-            if (args.Has("frozen")) Clock.Freeze(args.Flag("frozen"));
-            if (args.Has("scale")) SetScale((float)args.Number("scale"));
-            if (args.Has("frames")) yield return Step((long)args.Number("frames"));
+            if (args.Has("frozen")) Clock.Freeze(frozen);
+            if (args.Has("scale")) SetScale((float)scale);
+            if (args.Has("frames")) yield return Step((int)frames);
         }
 
         /// <summary>Other clients do not know that time was changed, so they would never change it back.</summary>
@@ -40,12 +44,11 @@ namespace Playproof
 
         static void SetScale(float scale)
         {
-            if (scale < 0 || scale > MaxScale) throw new Refusal($"The time scale must be from 0 to {MaxScale}.");
             if (gamesScale == null || Clock.Scale != ourScale) gamesScale = Clock.Scale;
             Clock.Scale = ourScale = scale;
         }
 
-        static IEnumerator Step(long frames)
+        static IEnumerator Step(int frames)
         {
             Clock.Freeze(false);
             try

@@ -61,13 +61,13 @@ namespace Playproof
             return arguments.Length == 1 && type.IsAssignableFrom(typeof(List<>).MakeGenericType(arguments)) ? arguments[0] : null;
         }
 
+        /// <summary>A caller's text, short enough to be part of the name of each value below it.</summary>
+        public static string Quote(string text) => text.Length > LongestQuote ? text.Substring(0, LongestQuote) + "…" : text;
+
         static JsonObject Typed(string type) => new JsonObject { ["type"] = type };
 
-        static Refusal Wrong(object value, string name, string wanted)
-        {
-            var given = JsonWriter.Write(value);
-            return new Refusal($"`{name}` must be {wanted}, not {(given.Length > LongestQuote ? given.Substring(0, LongestQuote) + "…" : given)}.");
-        }
+        static Refusal Wrong(object value, string name, string wanted) =>
+            new Refusal($"`{name}` must be {wanted}, not {Quote(JsonWriter.Write(value))}.");
 
         static Shape OrNull(Shape shape) => new Shape(
             new JsonObject { ["anyOf"] = new[] { shape.Schema, Typed("null") } },
@@ -109,7 +109,7 @@ namespace Playproof
             new Shape(new JsonObject { ["type"] = "object", ["additionalProperties"] = item.Schema }, (value, name) =>
             {
                 var map = (IDictionary)Activator.CreateInstance(type);
-                foreach (var entry in As<JsonObject>(value, name, "an object")) map[entry.Key] = item.Read(entry.Value, $"{name}.{entry.Key}");
+                foreach (var entry in As<JsonObject>(value, name, "an object")) map[entry.Key] = item.Read(entry.Value, $"{name}.{Quote(entry.Key)}");
                 return map;
             });
     }

@@ -29,6 +29,8 @@ namespace Playproof
     /// <summary>The named values of one JSON object.</summary>
     sealed class Slots
     {
+        const int MaxUnknownNamed = 20;
+
         readonly List<Slot> slots;
 
         public Slots(IEnumerable<Slot> slots)
@@ -50,7 +52,8 @@ namespace Playproof
         public Dictionary<string, object> Read(JsonObject given, string prefix)
         {
             var names = slots.ConvertAll(slot => slot.Name);
-            var faults = given.Keys.Except(names).Select(name => $"There is no argument `{prefix}{name}`.{Nearest.To(name, names)}").ToList();
+            var faults = given.Keys.Except(names).Take(MaxUnknownNamed)
+                .Select(name => $"There is no argument `{prefix}{Shape.Quote(name)}`.{Nearest.To(name, names)}").ToList();
             var values = new Dictionary<string, object>();
             foreach (var slot in slots)
             {

@@ -52,19 +52,27 @@ namespace Playproof
             new Thread(WriteAll) { IsBackground = true, Name = "Playproof writer" }.Start();
         }
 
-        /// <summary>Blocks for the next message. A time-out of 0 waits until either side closes.</summary>
+        public static JsonObject Error(string code, string message, string id = null)
+        {
+            var reply = new JsonObject { ["error"] = new JsonObject { ["code"] = code, ["message"] = message } };
+            if (id != null) reply["id"] = id;
+            return reply;
+        }
+
+        /// <summary>Blocks for the next message. The time-out is for all of it, and 0 waits until either side closes.</summary>
         public JsonObject Receive(int maxBytes, int timeoutMs)
         {
+            var deadline = timeoutMs == 0 ? (double?)null : Job.Now + timeoutMs;
             socket.ReceiveTimeout = timeoutMs;
             // The last message has been dealt with by now. This one counts as being read before it leaves the socket.
             reading = false;
             if (timeoutMs == 0) socket.Poll(-1, SelectMode.SelectRead);
             reading = true;
-            var lengths = Read(8);
+            var lengths = Read(8, deadline);
             var length = IPAddress.NetworkToHostOrder(BitConverter.ToInt32(lengths, 0));
             if (length < 0 || length > maxBytes || BitConverter.ToInt32(lengths, 4) != 0)
                 throw new FormatException($"A request has a header of at most {maxBytes} bytes, and no body.");
-            return JsonReader.Parse(Encoding.UTF8.GetString(Read(length))) as JsonObject
+            return JsonReader.Parse(Encoding.UTF8.GetString(Read(length, deadline))) as JsonObject
                 ?? throw new FormatException("A request is a JSON object.");
         }
 
@@ -91,11 +99,14 @@ namespace Playproof
             socket.Close();
         }
 
-        byte[] Read(int count)
+        byte[] Read(int count, double? deadline)
         {
             var bytes = new byte[count];
             for (int done = 0, got; done < count; done += got)
+            {
+                if (deadline is { } due) socket.ReceiveTimeout = Job.Now < due ? Math.Max((int)(due - Job.Now), 1) : throw new TimeoutException();
                 if ((got = stream.Read(bytes, done, count - done)) == 0) throw new EndOfStreamException();
+            }
             return bytes;
         }
 
@@ -105,7 +116,8 @@ namespace Playproof
             {
                 foreach (var (header, body) in unsent.GetConsumingEnumerable()) Write(header, body ?? Array.Empty<byte>());
             }
-            catch (Exception error) when (error is IOException || error is ObjectDisposedException) { }
+            // An exception that left this thread would take the game down.
+            catch (Exception error) when (!(error is ThreadAbortException)) { }
             Close();
         }
 
@@ -128,8 +140,7 @@ namespace Playproof
             }
             catch (Exception error)
             {
-                var failure = new JsonObject { ["code"] = "failed", ["message"] = error.Message };
-                return JsonWriter.Write(new JsonObject { ["id"] = header.Text("id"), ["error"] = failure });
+                return JsonWriter.Write(Error("failed", error.Message, header.Text("id")));
             }
         }
     }

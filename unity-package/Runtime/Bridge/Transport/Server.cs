@@ -87,7 +87,7 @@ namespace Playproof
             }
             catch (Exception error) when (error is Refusal || error is FormatException)
             {
-                connection.Send(new JsonObject { ["error"] = new JsonObject { ["code"] = "refused", ["message"] = error.Message } });
+                connection.Send(Connection.Error("refused", error.Message));
             }
             // An exception that left this thread would take the game down.
             catch (Exception error) when (!(error is ThreadAbortException)) { }
