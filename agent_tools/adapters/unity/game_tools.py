@@ -10,6 +10,7 @@ from PIL import Image
 
 from playproof.agent_tools.adapters.commands import GameCommand
 from playproof.agent_tools.adapters.unity.client import BridgeError, Client, Reply
+from playproof.agent_tools.adapters.unity.wire import well_formed
 from playproof.agent_tools.vision import contact_sheet
 from playproof.graphs.inputs import Receipt
 
@@ -42,6 +43,7 @@ class Catalogue:
         self.problems = listed["problems"]
 
 
+@well_formed()
 def tool_receipt(reply: Reply) -> Receipt:
     answer = reply.result
     receipt = Receipt(answer["outcome"], answer["detail"], extra=answer["extra"])
@@ -56,11 +58,16 @@ def tool_receipt(reply: Reply) -> Receipt:
     return replace(receipt, result=root[0])
 
 
+def rgb_image(size: list[int], rows: bytes | bytearray) -> Image.Image:
+    """The rows come from the bottom up. They are counted first, since Pillow would allocate first."""
+    width, height = size
+    if not 0 < 3 * width * height <= len(rows):
+        raise ValueError(f"a picture of {width} by {height} comes with {len(rows)} bytes")
+    return Image.frombytes("RGB", (width, height), rows, "raw", "RGB", 0, -1)
+
+
 def _picture(picture: dict[str, Any], body: BytesIO) -> Image.Image:
-    frames = [
-        Image.frombytes("RGB", (width, height), body.read(3 * width * height), "raw", "RGB", 0, -1)
-        for width, height in picture["sizes"]
-    ]
+    frames = [rgb_image(size, body.read(3 * size[0] * size[1])) for size in picture["sizes"]]
     labels = picture["labels"]
     return contact_sheet(list(zip(labels, frames, strict=True))) if labels else frames[0]
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from PIL import Image
-
 from playproof.agent_tools.adapters.unity.client import Reply
-from playproof.agent_tools.adapters.unity.game_tools import tool_receipt
+from playproof.agent_tools.adapters.unity.game_tools import rgb_image, tool_receipt
+from playproof.agent_tools.adapters.unity.wire import well_formed
 from playproof.graphs.actions import Action, Key, Sequence, Target
 from playproof.graphs.inputs import Aim, Input, Receipt
 from playproof.graphs.observations import Control, LogEntry, Observation, Request
@@ -61,6 +60,7 @@ class Timeline:
         wanted = {"ui": request.ui, "image": request.image, "view": request.view, "values": request.values}
         return wanted | {"logs_after": logs_after}
 
+    @well_formed()
     def observation(self, reply: Reply) -> Observation:
         self._follow(reply.instance)
         result, (frames, seconds, lines, inputs) = reply.result, self._before
@@ -82,8 +82,7 @@ class Timeline:
             controls=None if controls is None else _controls(controls),
             values=result["values"],
             unreadable=result["unreadable"],
-            # The rows come from the bottom up.
-            image=size and Image.frombytes("RGB", tuple(size), reply.body, "raw", "RGB", 0, -1),
+            image=size and rgb_image(size, reply.body),
             logs=[LogEntry(**each | {"number": each["number"] + lines}) for each in result.get("logs", ())],
             keeps_exceptions=True,
             outside_inputs=self._latest[3],

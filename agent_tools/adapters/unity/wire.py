@@ -3,14 +3,17 @@
 import json
 import socket
 import struct
+import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from playproof.agent_tools.adapters.unity.replies import flaw_in
 from playproof.agent_tools.unity_local.discovery import Descriptor
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.inputs import Running
@@ -22,7 +25,8 @@ ErrorCode = Literal["expired", "refused", "failed", "unknown", "lost", "held", "
 
 _LENGTHS = struct.Struct(">II")
 _MAX_HEADER, _MAX_BODY = 64 << 20, 256 << 20
-_MAX_REQUEST = 1 << 20
+_MAX_REQUEST, _MAX_DEPTH = 1 << 20, 64
+_BRIDGES_CODES: tuple[ErrorCode, ...] = ("expired", "refused", "failed", "unknown")
 _HANDSHAKE_TIMEOUT = 3
 _SEND_TIMEOUT = 10
 _CANCEL_WITHIN = 5
@@ -38,6 +42,22 @@ class BridgeError(PlayproofError):
     def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def malformed(flaw: object) -> BridgeError:
+    return BridgeError(
+        "failed",
+        f"Unity's reply breaks the protocol ({flaw}). Use the same version of its package and of Playproof.",
+    )
+
+
+@contextmanager
+def well_formed() -> Iterator[None]:
+    """Around code that fits a reply's parts together. Each has the right type, but they may disagree."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, RecursionError) as error:
+        raise malformed(f"{error!r:.200}") from error
 
 
 @dataclass(frozen=True)
@@ -116,7 +136,7 @@ class Wire:
             ) from error
         finally:
             self._waiting.pop(request_id, None)
-        return Reply(_result(header), body, self.greeting["instance"])
+        return Reply(_result(command, header), body, self.greeting["instance"])
 
     def hold(self, held: bool) -> None:
         """While a debugger holds the game, calls fail at once. Those that were sent before are withdrawn."""
@@ -167,10 +187,11 @@ class Wire:
         try:
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._send({"protocol": PROTOCOL, "token": self.descriptor.token})
-            greeting = _result(self._receive(patient=False)[0])
+            header = self._receive(time.monotonic() + _HANDSHAKE_TIMEOUT)[0]
         except (OSError, ValueError) as error:
             raise BridgeError("unreachable", f"{self.descriptor} did not shake hands: {error}.") from error
-        if greeting.get("protocol") != PROTOCOL or not {"clock", "instance"} <= greeting.keys():
+        greeting = _result("", header)
+        if greeting.get("protocol") != PROTOCOL or flaw_in("handshake", greeting):
             raise BridgeError(
                 "refused", f"{self.descriptor} does not speak protocol {PROTOCOL}. Update its package."
             )
@@ -191,38 +212,44 @@ class Wire:
     def _read_all(self) -> None:
         try:
             while True:
-                header, body = self._receive(patient=True)
-                request_id = str(header.get("id"))
+                header, body = self._receive()
+                if "id" not in header and "error" in header:  # Why the bridge is about to hang up.
+                    _result("", header)
+                request_id = header["id"] if isinstance(header.get("id"), str) else ""
                 if "progress" in header:
-                    if answer := self._waiting.get(request_id):
+                    answer = self._waiting.get(request_id)
+                    if answer and not flaw_in("progress", header["progress"]):
                         answer.progress.append(header["progress"])
                 elif answer := self._waiting.pop(request_id, None):
                     answer.set_result((header, body))
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, ValueError, BridgeError) as error:
             self.is_open = False
             self._socket.close()
             self._fail_all(ConnectionError(error))
 
-    def _receive(self, *, patient: bool) -> _Message:
-        header_length, body_length = _LENGTHS.unpack(self._read(_LENGTHS.size, patient))
+    def _receive(self, deadline: float | None = None) -> _Message:
+        """The reading thread has no deadline: each caller has one of its own."""
+        header_length, body_length = _LENGTHS.unpack(self._read(_LENGTHS.size, deadline))
         if header_length > _MAX_HEADER or body_length > _MAX_BODY:
             raise ValueError("a message is over the size limit")
-        header = json.loads(self._read(header_length, patient))
+        try:
+            header = json.loads(self._read(header_length, deadline))
+        except RecursionError:
+            raise ValueError("a message is nested too deeply") from None
         if not isinstance(header, dict):
             raise ValueError("a message is not a JSON object")
-        return header, self._read(body_length, patient)
+        return header, self._read(body_length, deadline)
 
-    def _read(self, count: int, patient: bool) -> bytearray:
-        """The reading thread is patient: each caller has a deadline of its own."""
+    def _read(self, count: int, deadline: float | None) -> bytearray:
         data = bytearray(count)
         left = memoryview(data)
         while left:
+            if deadline is not None and time.monotonic() > deadline:
+                raise TimeoutError("timed out")
             try:
                 got = self._socket.recv_into(left)
             except TimeoutError:
-                if patient:
-                    continue
-                raise
+                continue
             if got == 0:
                 raise ConnectionError("Unity closed the connection")
             left = left[got:]
@@ -230,16 +257,33 @@ class Wire:
 
 
 def _framed(header: dict[str, Any]) -> bytes:
-    data = json.dumps(header, allow_nan=False).encode()
+    _require_readable(header, _MAX_DEPTH)
+    data = json.dumps(header).encode()
     if len(data) > _MAX_REQUEST:
         raise BridgeError("refused", f"The request is {len(data)} bytes, and the limit is {_MAX_REQUEST}.")
     return _LENGTHS.pack(len(data), 0) + data
 
 
-def _result(header: dict[str, Any]) -> dict[str, Any]:
+def _require_readable(value: Any, depth_left: int) -> None:
+    """The bridge hangs up on JSON that it cannot read, which would leave every call's outcome unknown."""
+    if not depth_left:
+        raise BridgeError("refused", f"The request is nested over {_MAX_DEPTH} deep. Pass plainer data.")
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            _require_readable(item, depth_left - 1)
+    elif isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
+        raise BridgeError("refused", "The request holds a number that is infinite, NaN or beyond a double.")
+
+
+def _result(command: str, header: dict[str, Any]) -> dict[str, Any]:
     error, result = header.get("error"), header.get("result")
     if isinstance(error, dict):
-        raise BridgeError(error.get("code", "failed"), str(error.get("message")))
+        code, message = error.get("code"), error.get("message")
+        if code not in _BRIDGES_CODES or not isinstance(message, str):
+            raise malformed("an error without a known code and a message")
+        raise BridgeError(code, message)
     if not isinstance(result, dict):
-        raise BridgeError("failed", "Unity's reply has neither a result nor an error.")
+        raise malformed("neither a result nor an error")
+    if flaw := flaw_in(command, result):
+        raise malformed(flaw)
     return result
