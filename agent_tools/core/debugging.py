@@ -20,12 +20,11 @@ from playproof.agent_tools.debugger.endpoint import Endpoint
 from playproof.agent_tools.debugger.finding import find_endpoint
 from playproof.agent_tools.debugger.hits import Hits
 from playproof.agent_tools.debugger.records import Breakpoint, Frame, Hit, Scope, Snapshot, Thread, Variable
-from playproof.agent_tools.debugger.session import DebugSession
+from playproof.agent_tools.debugger.session import DebugSession, checked_timeout
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.verify.stop import place_of
 
 _POLL = 0.05
-_LONGEST_WAIT = 24 * 3600
 
 
 class Debugger:
@@ -130,10 +129,12 @@ class Debugger:
 
     def break_on_exceptions(
         self, mode: Literal["none", "uncaught", "all"], types: Sequence[str] = ()
-    ) -> None:
+    ) -> str | None:
+        """Returns a warning if one of the `types` was not found in the game."""
         self.attach()
-        self._live.break_on_exceptions(mode, types)
+        doubt = self._live.break_on_exceptions(mode, types)
         self._events.tell("exceptions", mode)
+        return self._mask(doubt)
 
     def resume(self) -> None:
         self._gate.enter()
@@ -146,8 +147,7 @@ class Debugger:
 
         When a person continues, steps or pauses, the wait ends with the stop that this leaves, if any.
         """
-        if not timeout <= _LONGEST_WAIT:
-            raise PlayproofError(f"`timeout` must be from 0 to {_LONGEST_WAIT} seconds, not {timeout!r}.")
+        timeout = checked_timeout(max(timeout, 0))
         deadline, session, moves = time.monotonic() + timeout, self._latest, self._persons_moves
         take = self._persons_hits.take if current_actor() == "person" else session.wait_hit
         while True:
@@ -242,8 +242,7 @@ class Debugger:
         return Project(self._roots(endpoint))
 
     def _roots(self, endpoint: Endpoint | None) -> list[Path]:
-        project = [Path(endpoint.project)] if endpoint and endpoint.editor and endpoint.project else []
-        return [*self._settings.source_roots, *project]
+        return [*self._settings.source_roots, *(endpoint.source_roots if endpoint else ())]
 
     def _target(self) -> tuple[str | None, dict[str, Any]]:
         if not self._link.capabilities.debuggable:

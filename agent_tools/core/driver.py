@@ -72,7 +72,7 @@ class Driver:
         self._receipts = Receipts(link.secrets, self.eyes, folder)
         self._saves = Saves(link)
         self.debugger = Debugger(link, self.events, self.gate, settings)
-        self._tripwires = Tripwires(link, self.debugger)
+        self._tripwires = Tripwires(link, self.debugger, settings.source_roots)
 
         self.remember, self.recall = journal.write, journal.read
         self.find_text, self.find_image = self.eyes.find_text, self.eyes.find_image

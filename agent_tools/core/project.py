@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from playproof.agent_tools.debugger.sources import Sources, tidy
+from playproof.agent_tools.debugger.paths import tidy
+from playproof.agent_tools.debugger.sources import Sources
 from playproof.graphs.errors import PlayproofError
 
 _MOST_FILES = 50

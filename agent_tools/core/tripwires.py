@@ -1,13 +1,16 @@
 """The breakpoints behind a step's `hit` expectations. They resume by themselves, and end with the step."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from playproof.agent_tools.core.actors import current_actor
 from playproof.agent_tools.core.debugging import Debugger
 from playproof.agent_tools.core.link import Link
+from playproof.agent_tools.debugger.known_files import why_unknown
 from playproof.agent_tools.debugger.records import Breakpoint, Hit
 from playproof.graphs.errors import PlayproofError
 
@@ -15,8 +18,8 @@ from playproof.graphs.errors import PlayproofError
 class Tripwires:
     """Each goes when it is hit, or a loop would stop the game on every pass. A look sets it anew."""
 
-    def __init__(self, link: Link, debugger: Debugger) -> None:
-        self._link, self._debugger = link, debugger
+    def __init__(self, link: Link, debugger: Debugger, source_roots: Sequence[Path]) -> None:
+        self._link, self._debugger, self._source_roots = link, debugger, source_roots
         self._lock = threading.Lock()
         self.places: list[str] = []
         self._armed: dict[str, int] = {}
@@ -36,8 +39,11 @@ class Tripwires:
                     continue
                 # Under the lock, so that a hit which comes at once is known for ours.
                 file, _, line = place.rpartition(":")
-                self._armed[place] = self._debugger.set_breakpoint(file, int(line), resume=True).id
-                self._debugger.for_steps.add(self._armed[place])
+                placed = self._debugger.set_breakpoint(file, int(line), resume=True)
+                self._armed[place] = placed.id
+                self._debugger.for_steps.add(placed.id)
+            if placed.pending:  # Its code has yet to run, or the name is mistyped.
+                self._flaw = self._flaw or why_unknown(file, self._source_roots, self._debugger.attach())
         if self.places and (problem := self.problem(even_if_pending=False)):
             raise PlayproofError(problem)
 

@@ -1,16 +1,16 @@
 """The session's breakpoints: what the adapter is told of them, and which of them a stop belongs to."""
 
 import itertools
-import posixpath
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from playproof.agent_tools.debugger.client import Body, Client, RefusedError, well_formed
+from playproof.agent_tools.debugger.paths import file_name, is_absolute, same_file, tidy
 from playproof.agent_tools.debugger.presets import Preset
 from playproof.agent_tools.debugger.records import Breakpoint, Frame
-from playproof.agent_tools.debugger.sources import Sources, is_absolute, same_file, tidy
+from playproof.agent_tools.debugger.sources import Sources
 from playproof.graphs.errors import PlayproofError
 
 _UNCONFIRMED = "This adapter calls every breakpoint verified, so only a hit will show that it is bound."
@@ -114,7 +114,7 @@ class Breakpoints:
     def _send(self, path: str) -> None:
         sites = self._sites(path)
         arguments = {
-            "source": {"name": posixpath.basename(tidy(path)), "path": path},
+            "source": {"name": file_name(path), "path": path},
             "breakpoints": [{"line": line, **({"condition": test} if test else {})} for line, test in sites],
             "lines": [line for line, _ in sites],  # Both are optional in the protocol, but not for
             "sourceModified": False,  # the adapters that descend from mono-debug.

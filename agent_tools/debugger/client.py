@@ -50,8 +50,8 @@ def well_formed() -> Iterator[None]:
     """Around code that takes an adapter's message apart."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise PlayproofError(f"The debug adapter's message breaks the protocol: {error!r}.") from error
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise PlayproofError(f"The debug adapter's message breaks the protocol: {error!r:.200}.") from error
 
 
 class Client:

@@ -1,6 +1,7 @@
 """Where a game's debugger listens."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,11 @@ class Endpoint:
     editor: bool = False
     source: str = ""
     """How the port was found."""
+
+    @property
+    def source_roots(self) -> list[Path]:
+        """A player does not know its project."""
+        return [Path(self.project)] if self.editor and self.project else []
 
     def __str__(self) -> str:
         return f"[{self.address}]:{self.port}" if ":" in self.address else f"{self.address}:{self.port}"

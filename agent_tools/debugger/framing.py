@@ -6,6 +6,7 @@ from typing import IO, Any
 
 MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 8 * 1024
+MAX_DEPTH = 64
 
 
 class FramingError(Exception):
@@ -28,6 +29,8 @@ def read_message(stream: IO[bytes]) -> dict[str, Any] | None:
         raise FramingError(f"a message is not JSON: {bytes(body[:80])!r}") from error
     if not isinstance(message, dict):
         raise FramingError(f"a message is not a JSON object: {bytes(body[:80])!r}")
+    if _is_too_deep(message):
+        raise FramingError(f"a message is nested over {MAX_DEPTH} deep")
     return message
 
 
@@ -38,6 +41,16 @@ def write_message(stream: IO[bytes], message: Mapping[str, Any]) -> None:
         raise FramingError(f"a message of {len(body)} bytes is over the limit of {MAX_MESSAGE_BYTES}")
     stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
     stream.flush()
+
+
+def _is_too_deep(message: dict[str, Any]) -> bool:
+    """Python can parse a depth that it then cannot print or send back."""
+    level: list[Any] = [message]
+    for _ in range(MAX_DEPTH):
+        items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in items if isinstance(item, (dict, list))]):
+            return False
+    return True
 
 
 def _read_length(stream: IO[bytes]) -> int | None:

@@ -114,12 +114,15 @@ class DebugSession:
     def remove_breakpoint(self, id: int) -> None:
         self._stops.breakpoints.remove(id)
 
+    @well_formed()
     def break_on_exceptions(
         self, mode: Literal["none", "uncaught", "all"], types: Sequence[str] = ()
-    ) -> None:
+    ) -> str | None:
+        """Returns the adapter's doubt, if it has one, as about a type that the game does not seem to have."""
         names = [types] if isinstance(types, str) else types
         arguments = exception_arguments(mode, names, self._preset, self._stops.capabilities)
-        self._client.send("setExceptionBreakpoints", arguments).wait()
+        states = self._client.send("setExceptionBreakpoints", arguments).wait().get("breakpoints") or []
+        return " ".join(each.get("message") or "" for each in states if not each.get("verified")) or None
 
     def resume(self) -> None:
         """Let the game go, without waiting for its next stop. Harmless while it runs."""
@@ -127,7 +130,7 @@ class DebugSession:
 
     def wait_hit(self, timeout: float) -> Hit | None:
         """The oldest hit not yet taken, or None if none comes in time. Raises if none can come any more."""
-        hit = self._stops.hits.take(_seconds(timeout))
+        hit = self._stops.hits.take(checked_timeout(timeout))
         if hit is None and not self.attached:
             raise self._client.gone()
         return hit
@@ -152,7 +155,7 @@ class DebugSession:
         """
         if kind not in STEP_COMMANDS:
             raise PlayproofError(f"{kind!r} is not a kind of step. Use over, in or out.")
-        timeout = _seconds(timeout)
+        timeout = checked_timeout(timeout)
         return _outcome(self._stops.step(STEP_COMMANDS[kind], snapshot=snapshot), timeout)
 
     def pause(self) -> Hit:
@@ -189,7 +192,7 @@ class DebugSession:
     ) -> Variable:
         if not call_methods:
             self._reader.refuse_calls(expression)
-        frame, timeout = self._frame(frame), _seconds(timeout)
+        frame, timeout = self._frame(frame), checked_timeout(timeout)
         return self._reader.evaluate(expression, frame, call_methods=call_methods, timeout=timeout)
 
     def detach(self) -> None:
@@ -237,7 +240,7 @@ def _require_at_least(least: int, **numbers: object) -> None:
             raise PlayproofError(f"`{name}` must be a whole number from {least} up, not {number!r}.")
 
 
-def _seconds(timeout: float) -> float:
+def checked_timeout(timeout: float) -> float:
     if not isinstance(timeout, int | float) or math.isnan(timeout) or not 0 <= timeout <= _LONGEST_WAIT:
         raise PlayproofError(f"`timeout` must be from 0 to {_LONGEST_WAIT} seconds, not {timeout!r}.")
     return timeout

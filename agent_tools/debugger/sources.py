@@ -2,38 +2,19 @@
 
 import hashlib
 import os
-import posixpath
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
-from playproof.agent_tools.text_files import decode
+from playproof.agent_tools.debugger.paths import ends_with, file_name, is_absolute, is_remote, tidy
+from playproof.agent_tools.debugger.source_text import MAX_BYTES, split_lines
 from playproof.graphs.errors import PlayproofError
 
 _SUFFIXES = (".cs", ".fs", ".vb", ".py")
 _GENERATED = {"library", "temp", "logs", "obj", "build", "builds", "usersettings"}  # Beside Assets only.
-_MAX_BYTES = 8 * 1024 * 1024
 _MAX_LINE = 200
 _AROUND = 4
 _ALGORITHMS = {bytes([20]): "sha1", bytes([32]): "sha256"}
-_LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # As C# counts lines; `splitlines` knows more.
-
-
-def tidy(path: str) -> str:
-    return posixpath.normpath(path.strip().replace("\\", "/"))
-
-
-def is_absolute(path: str) -> bool:
-    """On any system: the game may have been built on another."""
-    return bool(re.match(r"/|[A-Za-z]:/", tidy(path)))
-
-
-def same_file(one: str, other: str) -> bool:
-    """Whether one path is the other, or its end."""
-    short, long = sorted(("/" + tidy(path).lower().lstrip("/") for path in (one, other)), key=len)
-    return long.endswith(short)
 
 
 class Sources:
@@ -53,6 +34,10 @@ class Sources:
             raise PlayproofError(f"{file} fits several files: {listed}. Give more of the path.")
         return found[0] if found else None
 
+    def names(self) -> set[str]:
+        """Of all the files, without their folders."""
+        return {path.name for namesakes in self._index().values() for path in namesakes}
+
     def relative(self, path: Path) -> str:
         root = next((root for root in self._roots if path.is_relative_to(root)), None)
         return (path.relative_to(root) if root else path).as_posix()
@@ -60,7 +45,7 @@ class Sources:
     def lines(self, file: str) -> Sequence[str]:
         """Empty unless the path names exactly one readable source file."""
         data = self._read(file)
-        return [] if data is None else _split(data)
+        return [] if data is None else split_lines(data)
 
     def has_changed(self, file: str, checksum: bytes) -> bool:
         """Whether the file here is known to differ from the one that was compiled, line endings aside.
@@ -95,12 +80,12 @@ class Sources:
         """The game chooses the path, so a link or a device must not lead us to anything else."""
         real = path.resolve()
         ours = any(real.is_relative_to(root.resolve()) for root in self._roots)
-        return real.name.lower().endswith(_SUFFIXES if ours else ".cs") and real.stat().st_size <= _MAX_BYTES
+        return real.name.lower().endswith(_SUFFIXES if ours else ".cs") and real.stat().st_size <= MAX_BYTES
 
     def _at(self, file: str) -> list[Path]:
         """The files that a path names without a search. A bare name names none."""
-        if file.startswith("//") and not any(Path(file).is_relative_to(root) for root in self._roots):
-            return []  # On Windows, merely looking at a network path logs in to its host.
+        if is_remote(file) and not any(Path(file).is_relative_to(root) for root in self._roots):
+            return []
         if is_absolute(file):
             paths = [Path(file)] if Path(file).is_absolute() else []
         else:
@@ -111,11 +96,11 @@ class Sources:
         index = self._by_name
         if index is None:
             index = self._by_name = self._index()
-        namesakes = index.get(posixpath.basename(file).lower(), [])
-        if not is_absolute(file) and (found := [path for path in namesakes if same_file(file, str(path))]):
+        namesakes = index.get(file_name(file).lower(), [])
+        if found := [path for path in namesakes if ends_with(str(path), file)]:
             return found
         # A path from another machine ends with ours, from the root down. The longest such ending wins.
-        found = [path for path in namesakes if same_file(file, self.relative(path))]
+        found = [path for path in namesakes if ends_with(file, self.relative(path))]
         longest = max((len(self.relative(path)) for path in found), default=0)
         return [path for path in found if len(self.relative(path)) == longest]
 
@@ -139,9 +124,3 @@ class Sources:
 def _hidden(folder: str) -> bool:
     """Unity compiles nothing in these."""
     return folder.startswith(".") or folder.endswith("~") or folder == "node_modules"
-
-
-@lru_cache(maxsize=8)
-def _split(data: bytes) -> list[str]:
-    """Cached, because the game waits for this at every hit and step."""
-    return _LINE_END.split(decode(data, lenient=True).rstrip())

@@ -91,8 +91,8 @@ class SetBreakpoint(Choice, _Debugging):
             debugger.remove_breakpoint(placed.id)
             return Reply({"status": "unbound", "message": placed.reason}, failed=True)
         if self.mode is not None:
-            debugger.break_on_exceptions(self.mode, self.types or ())
-            return done(exceptions=self.mode)
+            warning = debugger.break_on_exceptions(self.mode, self.types or ())
+            return done(exceptions=self.mode, **filled(warning=warning))
         if self.id is not None:
             debugger.remove_breakpoint(self.id)
         return done(breakpoints=[_breakpoint_row(each) for each in debugger.breakpoints()])

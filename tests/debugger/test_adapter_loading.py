@@ -7,7 +7,7 @@ from debugger.editor import Editor
 from debugger.target import PROGRAMS, Target, compile_program, line_of
 
 from playproof.agent_tools.debugger.mono.names import method_name
-from playproof.agent_tools.debugger.mono.paths import same_file
+from playproof.agent_tools.debugger.paths import same_file
 
 ENEMY, FRIEND = "Assets/Enemies/Brain.cs", "Assets/Friends/Brain.cs"
 

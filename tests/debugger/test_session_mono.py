@@ -131,7 +131,9 @@ def test_a_breakpoint_that_comes_and_goes_never_holds_a_busy_game(game, session,
 
 
 def test_a_stop_inside_a_library_shows_the_games_own_frame(game, session):
-    session.break_on_exceptions("all", ["System.FormatException"])
+    for name in ("FormatExeption", "formatexception", "System.String", "List<int>"):
+        assert f"No exception type {name} was" in session.break_on_exceptions("all", ["IOException", name])
+    assert session.break_on_exceptions("all", ["System.FormatException"]) is None
     game.tell("many")
 
     hit = session.wait_hit(PATIENCE)

@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from install.projects import write
+from playproof.agent_tools.debugger.endpoint import Endpoint
+from playproof.agent_tools.debugger.known_files import why_unknown
 from playproof.agent_tools.debugger.sources import Sources
 from playproof.graphs import PlayproofError
 
@@ -71,6 +74,17 @@ def test_lines_are_counted_as_the_compiler_does_in_any_encoding(tmp_path, encodi
 def test_a_source_in_a_code_page_keeps_its_lines_and_is_not_guessed_at(tmp_path):
     (tmp_path / "Cafe.cs").write_bytes("// café…\nb\n".encode("cp1252"))
     assert Sources([]).lines(str(tmp_path / "Cafe.cs")) == ["// caf\ufffd", "b"]
+
+
+def test_a_file_is_unknown_only_if_there_is_somewhere_to_look(project, tmp_path):
+    player, editor = (Endpoint("", 0, project=str(at), editor=at == project) for at in (tmp_path, project))
+    assert why_unknown("Mil.cs", [], player) is None
+
+    write(tmp_path / "Game_Data/Managed/Assembly-CSharp.pdb", "\x06Assets\x07Mill.cs")
+    write(project / "Library/PackageCache/com.a.b/Mill.cs", "")
+    for game in (player, editor):
+        assert why_unknown("Scripts/Mill.cs", [], game) is None
+        assert "no source file Mil.cs" in why_unknown("Mil.cs", [], game)
 
 
 def test_nothing_but_source_is_read(project, tmp_path):

@@ -145,6 +145,14 @@ def test_a_hit_that_could_not_be_seen_is_never_called_false(game):
         assert why in verdict.message
 
 
+def test_a_hit_in_a_mistyped_file_sends_nothing(game):
+    step = {"click": "Ring", "expect": {"hit": "Bazar.cs:30"}}
+    with connect(game.target, source_roots=[RIG], keep_frames=False) as with_sources:
+        verdict = with_sources.verify(step)
+    assert (verdict.status, verdict.sent, game.player.poke("rings")) == ("probe-failed", False, "0")
+    assert "no source file Bazar.cs. Did you mean Bazaar.cs?" in verdict.message
+
+
 def test_a_users_breakpoint_on_the_expected_line_still_stops(game):
     stop_at(game, "ring")
     assert game.verify({"click": "Ring", "expect": hit("ring")}).status == "stopped-at-breakpoint"
@@ -212,7 +220,9 @@ def test_conditions_log_points_and_resuming_breakpoints_leave_a_step_alone(game)
 
 
 def test_an_exception_stops_a_step_where_it_is_thrown(game):
-    game.debugger.break_on_exceptions("all", ["InvalidOperationException"])
+    told = caller(game)("unity_set_breakpoint", action="exceptions", mode="all", types=["InvalidOperation"])
+    assert "No exception type InvalidOperation was found" in told["warning"]
+    assert game.debugger.break_on_exceptions("all", ["InvalidOperationException"]) is None
     stop = game.verify({"click": "Haggle"}).snapshot
     assert stop["line"] == line("// throw")
     assert "No haggling" in stop["snapshot"]["exception"]

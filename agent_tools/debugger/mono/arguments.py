@@ -6,6 +6,7 @@ from playproof.agent_tools.debugger.mono.errors import RequestError
 
 T = TypeVar("T")
 _KINDS: dict[type, str] = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
+MAX_TEXT, MAX_ITEMS = 4096, 1000
 
 
 class Arguments:
@@ -23,6 +24,12 @@ class Arguments:
         if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
             given = "it is missing" if value is None else f"it is {value!r:.80}"
             raise RequestError(f"`{name}` must be {_KINDS[kind]}, but {given}.")
+        if isinstance(value, str) and len(value) > MAX_TEXT:
+            raise RequestError(f"`{name}` is too long. The limit is {MAX_TEXT} characters.")
+        if isinstance(value, list) and len(value) > MAX_ITEMS:
+            raise RequestError(f"`{name}` is too long. The limit is {MAX_ITEMS} items.")
+        if isinstance(value, int) and abs(value) > 2**53:
+            raise RequestError(f"`{name}` is too large a number.")
         return value
 
     def count(self, name: str) -> int:

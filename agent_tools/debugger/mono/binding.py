@@ -2,8 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Collection, Sequence
-from io import StringIO
-from pathlib import Path
 
 from playproof.agent_tools.debugger.mono.breakpoint import Breakpoint, Status, Wish, hit_rule
 from playproof.agent_tools.debugger.mono.code import LoadedCode
@@ -12,8 +10,8 @@ from playproof.agent_tools.debugger.mono.errors import RequestError
 from playproof.agent_tools.debugger.mono.events import Subscriptions
 from playproof.agent_tools.debugger.mono.lines import Site, find_sites
 from playproof.agent_tools.debugger.mono.metadata import SequencePoint
-from playproof.agent_tools.debugger.mono.paths import file_name, identity, is_absolute, same_file
-from playproof.agent_tools.text_files import decode
+from playproof.agent_tools.debugger.paths import file_name, identity, is_absolute, same_file
+from playproof.agent_tools.debugger.source_text import local_lines
 
 
 class Bindings:
@@ -30,7 +28,7 @@ class Bindings:
 
     def replace(self, path: str, wishes: Sequence[Wish]) -> list[Breakpoint]:
         """One that is asked for again keeps its id and its count of hits."""
-        earlier, source = self._by_path.pop(path, []), _read_lines(path)
+        earlier, source = self._by_path.pop(path, []), local_lines(path) if is_absolute(path) else None
         breakpoints = []
         for wish in wishes:
             if kept := next((each for each in earlier if each.wish == wish and not each.flaw), None):
@@ -121,12 +119,3 @@ class Bindings:
             f"No loaded code with symbols comes from {name}. It binds when that code first runs, unless its "
             "assembly has no symbols (a .pdb beside it, or passed to Assembly.Load)."
         )
-
-
-def _read_lines(path: str) -> list[str] | None:
-    try:
-        if is_absolute(path) and Path(path).is_file():
-            return list(StringIO(decode(Path(path).read_bytes(), lenient=True), newline=None))
-    except (OSError, ValueError):
-        pass
-    return None

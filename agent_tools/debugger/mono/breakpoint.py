@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from playproof.agent_tools.debugger.mono.errors import RequestError
-from playproof.agent_tools.debugger.mono.paths import file_name
+from playproof.agent_tools.debugger.paths import file_name
 
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "": operator.eq,

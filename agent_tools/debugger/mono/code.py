@@ -8,8 +8,8 @@ from playproof.agent_tools.debugger.mono.connection import Connection, MonoError
 from playproof.agent_tools.debugger.mono.events import Subscriptions
 from playproof.agent_tools.debugger.mono.metadata import Metadata, SequencePoint
 from playproof.agent_tools.debugger.mono.packets import Writer
-from playproof.agent_tools.debugger.mono.paths import file_name, same_file
 from playproof.agent_tools.debugger.mono.protocol import Command, EventKind, Modifier
+from playproof.agent_tools.debugger.paths import file_name, same_file
 
 Files = dict[str, dict[int, list[SequencePoint]]]  # By the path in the symbols, then by method.
 
@@ -76,7 +76,9 @@ class LoadedCode:
     def _read_family(self, outermost: int) -> Files:
         metadata, generation = self._metadata, [outermost]
         files: Files = {}
-        while generation:
+        seen: set[int] = set()
+        while generation := [type_id for type_id in generation if type_id not in seen]:
+            seen.update(generation)
             metadata.types.prefetch(generation)
             metadata.methods.prefetch(generation)
             methods = [method for type_id in generation for method in metadata.methods[type_id]]

@@ -137,7 +137,8 @@ class Connection:
                 length, packet, flags, code = _HEADER.unpack(header)
                 if not _HEADER.size <= length <= _LARGEST_PACKET:
                     break
-                body = stream.read(length - _HEADER.size)
+                if len(body := stream.read(length - _HEADER.size)) < length - _HEADER.size:
+                    break
                 if flags != _REPLY:
                     self._on_event(Reader(body))
                 elif future := self._waiting.pop(packet, None):

@@ -5,6 +5,7 @@ instead, and work out from the stack's catch clauses whether the game's own code
 clauses to read, but does tell which exceptions are unhandled.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -21,6 +22,13 @@ FILTERS = {"all": "All exceptions", "uncaught": "Exceptions that the game's code
 _LIBRARIES = {"System", "Mono", "Microsoft", "Unity", "UnityEngine", "UnityEditor", "TMPro"}
 _BRIDGE = "Playproof"
 _CATCH, _FILTER = 0, 1
+_TYPE_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*){0,15}")
+# The runtime finds a type only by its full name.
+_NAMESPACES = (
+    "", "System.", "System.IO.", "System.Collections.Generic.", "System.Net.", "System.Net.Http.",
+    "System.Net.Sockets.", "System.Reflection.", "System.Threading.", "System.Threading.Tasks.",
+    "System.Runtime.Serialization.", "UnityEngine.", "UnityEngine.Assertions.", "Newtonsoft.Json.",
+)  # fmt: skip
 
 
 class Rule(NamedTuple):
@@ -53,6 +61,20 @@ class Exceptions:
             if self._connection.version >= (2, 54):
                 modifier.bool(False).bool(False)
             self._unhandled_request = self._subscriptions.add(EventKind.EXCEPTION, modifier)
+
+    def doubt_about(self, name: str) -> str | None:
+        """Only a doubt, since the type may be in another namespace, or in code that loads later."""
+        lookups = [
+            self._connection.send(Command.VM_GET_TYPES, Writer().string(full_name).bool(False))
+            for full_name in _full_names(name)
+        ]
+        found = [each for lookup in lookups for each in lookup.result().ids()]
+        if any("System.Exception" in map(self._name, self._metadata.lineage(each)) for each in found):
+            return None
+        return (
+            f"No exception type {name} was found. Check its spelling and case. "
+            "If it is in a namespace of the game's, it still works; write that to have it checked."
+        )
 
     def stops_for(self, event: Event, stack: Sequence[StackFrame]) -> str | None:
         """The exception's type, if it is one to stop for. Types go by name, which outlives a reload."""
@@ -94,6 +116,14 @@ class Exceptions:
 
     def _name(self, type_id: int) -> str:
         return type_name(self._metadata.types[type_id].full_name)
+
+
+def _full_names(name: str) -> list[str]:
+    """All that it may stand for. To the runtime, a nested type's dot is a plus."""
+    if not _TYPE_NAME.fullmatch(name):
+        return []
+    spellings = ["+".join(name.rsplit(".", nested)) for nested in range(name.count(".") + 1)]
+    return [namespace + each for namespace in _NAMESPACES for each in spellings]
 
 
 def _read_clauses(reply: Reader) -> list[Clause]:

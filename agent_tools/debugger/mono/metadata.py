@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from playproof.agent_tools.debugger.mono.connection import Connection, Future
-from playproof.agent_tools.debugger.mono.packets import Reader, Writer
+from playproof.agent_tools.debugger.mono.packets import PacketError, Reader, Writer
 from playproof.agent_tools.debugger.mono.protocol import Command
 
 T = TypeVar("T")
@@ -152,6 +152,8 @@ class Metadata:
         """The type, then its bases."""
         lineage = []
         while type_id:
+            if type_id in lineage:
+                raise PacketError("The runtime says that a type derives from itself.")
             lineage.append(type_id)
             type_id = self.types[type_id].base
         return lineage

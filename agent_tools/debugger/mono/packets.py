@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 
 class PacketError(Exception):
     """The runtime sent something that is not the protocol."""
+
+
+@contextmanager
+def making_sense() -> Iterator[None]:
+    """Around code that acts on packets. Each may be well formed, and yet contradict another."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise PacketError(
+            f"The adapter cannot make sense of the runtime's answers: {error!r:.200}."
+        ) from error
 
 
 class Writer:

@@ -13,14 +13,15 @@ from playproof.agent_tools.debugger.mono.debuggee import Debuggee
 from playproof.agent_tools.debugger.mono.errors import RequestError
 from playproof.agent_tools.debugger.mono.exceptions import FILTERS, Rule
 from playproof.agent_tools.debugger.mono.names import method_name
-from playproof.agent_tools.debugger.mono.paths import file_name
 from playproof.agent_tools.debugger.mono.protocol import NEWEST, OLDEST
 from playproof.agent_tools.debugger.mono.stepping import Depth
 from playproof.agent_tools.debugger.mono.threads import StackFrame
+from playproof.agent_tools.debugger.paths import file_name
 
 Body = dict[str, Any]
 _VERSIONS = {f"2.{minor}": (2, minor) for minor in range(OLDEST[1], NEWEST[1] + 1)}
 _RUNS: dict[str, Literal["getters", "methods"]] = {"repl": "methods", "watch": "getters", "hover": "getters"}
+_MOST_TYPES = 100
 _CAPABILITIES = {
     "supportsConfigurationDoneRequest": True,
     "supportsConditionalBreakpoints": True,
@@ -122,8 +123,8 @@ class Requests:
         self._game.rebind(except_for=breakpoints.__contains__)
         return {"breakpoints": [each.describe(self._first_line) for each in breakpoints]}
 
-    def _set_exception_breakpoints(self, arguments: Arguments) -> None:
-        rules = [Rule(str(name), []) for name in arguments.get("filters", list, [])]
+    def _set_exception_breakpoints(self, arguments: Arguments) -> Body:
+        rules = [Rule(f"{name!s:.80}", []) for name in arguments.get("filters", list, [])]
         for option in arguments.children("filterOptions"):
             rules.append(
                 Rule(option.get("filterId", str), re.findall(r"[^,\s]+", option.get("condition", str, "")))
@@ -132,7 +133,19 @@ class Requests:
             raise RequestError(
                 f"There is no exception filter {unknown[0]!r}. Choose from: {', '.join(FILTERS)}."
             )
-        self._game.exceptions.configure(rules)
+        if sum(len(rule.types) for rule in rules) > _MOST_TYPES:
+            raise RequestError(
+                f"Name at most {_MOST_TYPES} exception types. A base type covers its subclasses."
+            )
+        exceptions = self._game.exceptions
+        doubts = [" ".join(filter(None, map(exceptions.doubt_about, rule.types))) for rule in rules]
+        exceptions.configure(rules)
+        return {
+            "breakpoints": [
+                {"verified": False, "reason": "pending", "message": doubt} if doubt else {"verified": True}
+                for doubt in doubts
+            ]
+        }
 
     def _continue(self, _: Arguments) -> Body:
         self._game.resume()

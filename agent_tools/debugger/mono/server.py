@@ -18,7 +18,7 @@ from playproof.agent_tools.debugger.mono.attachment import Attachment
 from playproof.agent_tools.debugger.mono.connection import MonoError
 from playproof.agent_tools.debugger.mono.errors import RequestError
 from playproof.agent_tools.debugger.mono.events import Event
-from playproof.agent_tools.debugger.mono.packets import PacketError
+from playproof.agent_tools.debugger.mono.packets import PacketError, making_sense
 from playproof.agent_tools.debugger.mono.requests import Body, Requests
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -77,7 +77,8 @@ class Server:
             self._end("The game closed the debugger's connection.")
         elif debuggee:
             try:
-                debuggee.handle(item)
+                with making_sense():
+                    debuggee.handle(item)
             except (OSError, MonoError, PacketError) as error:
                 self._end(f"Detached, so that the game can run on. {error}")
 
@@ -88,12 +89,15 @@ class Server:
             self._emit("terminated", {})
 
     def _answer(self, request: Body) -> None:
-        command = str(request.get("command"))
-        response = {"type": "response", "request_seq": request.get("seq", 0), "command": command}
+        # Both are sent back, so neither may be of any size.
+        command, number = f"{request.get('command')!s:.80}", request.get("seq")
+        number = number if isinstance(number, int) else 0
+        response = {"type": "response", "request_seq": number, "command": command}
         try:
             if command not in self._requests.handlers:
-                raise RequestError(f"This adapter does not support `{command:.80}`.")
-            body = self._requests.handlers[command](Arguments(request.get("arguments")))
+                raise RequestError(f"This adapter does not support `{command}`.")
+            with making_sense():
+                body = self._requests.handlers[command](Arguments(request.get("arguments")))
         except (RequestError, deferred.EvaluationError, MonoError, PacketError, OSError) as error:
             details = {"error": {"id": 1, "format": "{_text}", "variables": {"_text": str(error)}}}
             self._send(response | {"success": False, "message": str(error), "body": details})

@@ -1,7 +1,6 @@
 """Walks an expression's tree in one frame."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from playproof.agent_tools.debugger.mono.inspection import arithmetic, syntax
 from playproof.agent_tools.debugger.mono.inspection.calls import Calls, Runs
@@ -9,7 +8,6 @@ from playproof.agent_tools.debugger.mono.inspection.display import Display
 from playproof.agent_tools.debugger.mono.inspection.errors import (
     EvaluationError,
     NoValueError,
-    UnknownNameError,
 )
 from playproof.agent_tools.debugger.mono.inspection.frames import Variable
 from playproof.agent_tools.debugger.mono.inspection.invoker import Invoker
@@ -17,6 +15,7 @@ from playproof.agent_tools.debugger.mono.inspection.lookup import Types
 from playproof.agent_tools.debugger.mono.inspection.members import Members
 from playproof.agent_tools.debugger.mono.inspection.memory import Memory
 from playproof.agent_tools.debugger.mono.inspection.operators import Operators
+from playproof.agent_tools.debugger.mono.inspection.scope import Meaning, Namespace, Scope, Type
 from playproof.agent_tools.debugger.mono.inspection.syntax import Name, Node, TypeName
 from playproof.agent_tools.debugger.mono.inspection.values import (
     Frame,
@@ -25,16 +24,6 @@ from playproof.agent_tools.debugger.mono.inspection.values import (
     Value,
     boolean,
 )
-
-
-class Type(NamedTuple):
-    id: int
-
-
-class Namespace(NamedTuple):
-    """A name that is nothing else. It is an error unless a type follows."""
-
-    name: str
 
 
 class Evaluator:
@@ -48,10 +37,10 @@ class Evaluator:
         deadline: float,
     ) -> None:
         self._memory = memory
-        self._variables = variables
         self._types = Types(memory, frame)
         self._calls = Calls(memory, self._types, invoker, frame.thread, runs, deadline)
         self._members = Members(memory, self._types, self._calls, frame.thread)
+        self._scope = Scope(memory, self._types, self._members, variables)
         self._operators = Operators(memory, self._types, self._calls, Display(memory, frame.thread))
         self._receiver: Value = Null()
         self._sampling = False
@@ -66,23 +55,23 @@ class Evaluator:
                 f"{self._types.name(meaning.id)} is a type. Name one of its static members."
             )
         if isinstance(meaning, Namespace):
-            raise self._unknown(meaning.name)
+            raise self._scope.unknown(meaning.name)
         return meaning
 
-    def _real_meaning(self, node: Node) -> Value | Type | Namespace:
+    def _real_meaning(self, node: Node) -> Meaning:
         match node:
             case syntax.Literal(value):
                 return value
             case Name():
-                return self._name(node)
+                return self._scope.name(node)
             case syntax.Member():
-                return self._member(node)
+                return self._scope.member(self._meaning(node.target), node)
             case syntax.Receiver():
                 return self._receiver
             case syntax.Call():
                 return self._call(node)
             case syntax.Index(target, arguments):
-                indexed = self._not_null(self.value(target), target, "Item")
+                indexed = self._scope.not_null(self.value(target), target, "Item")
                 return self._members.index(indexed, list(map(self.value, arguments)))
             case syntax.IfNotNull(target, rest):
                 self._receiver = self.value(target)
@@ -164,7 +153,7 @@ class Evaluator:
         finally:
             self._calls.runs, self._sampling = before
 
-    def _meaning(self, node: Node) -> Value | Type | Namespace:
+    def _meaning(self, node: Node) -> Meaning:
         if not self._sampling:
             return self._real_meaning(node)
         try:
@@ -181,69 +170,18 @@ class Evaluator:
         type_id = self._types.declared(self._sample(rest))
         return Null(type_id and self._types.nullable(type_id))
 
-    def _name(self, name: Name) -> Value | Type | Namespace:
-        if not name.type_arguments:
-            variables = self._variables()
-            if name.name in variables:
-                return self._memory.plain(*variables[name.name])
-            if f"{name.name} (1)" in variables:
-                raise EvaluationError(
-                    f"Several locals are called {name.name}, and this runtime does not say which is "
-                    "in scope. List the variables."
-                )
-            for at, owner in enumerate(self._types.enclosing):
-                if (found := self._members.of_type(owner, name.name, None if at else self._this)) is not None:
-                    return found
-            if (
-                self._this is not None
-                and (found := self._members.of_value(self._this, name.name)) is not None
-            ):
-                return found
-        return self._type_or_namespace("", name)
-
-    def _type_or_namespace(self, namespace: str, name: Name) -> Type | Namespace:
-        found = self._types.in_namespace(namespace, name)
-        return Type(found) if found else Namespace(f"{namespace}.{name.name}".lstrip("."))
-
-    def _member(self, node: syntax.Member) -> Value | Type | Namespace:
-        target, name = self._meaning(node.target), node.name.name
-        if isinstance(target, Namespace):
-            return self._type_or_namespace(target.name, node.name)
-        if isinstance(target, Type):
-            if (found := self._members.of_type(target.id, name)) is not None:
-                return found
-            if nested := self._types.nested(target.id, node.name):
-                return Type(nested)
-            raise self._no_member(target.id, name)
-        if namesake := self._namesake(node.target, target, name):
-            return self._members.of_type(namesake, name) or Null()
-        if (found := self._members.of_value(target, name)) is not None:
-            return found
-        raise self._no_member(self._types.of(self._not_null(target, node.target, name)), name)
-
-    def _namesake(self, node: Node, value: Value, member: str) -> int:
-        """`State.Idle` means the type where a null member is also called `State`."""
-        if isinstance(node, Name) and isinstance(value, Null) and value.declared:
-            statics = [
-                field.name for field in self._memory.metadata.fields[value.declared] if field.is_static
-            ]
-            return (
-                value.declared if self._types.name(value.declared) == node.name and member in statics else 0
-            )
-        return 0
-
     def _call(self, node: syntax.Call) -> Value:
-        this, owners, name = self._this, [], node.name.name
+        this, owners, name = self._scope.this, [], node.name.name
         if node.target is None:
-            if name in self._variables() or self._is_field(name):
+            if self._scope.holds(name):
                 return self._call(syntax.Call(Name(name), Name("Invoke"), node.arguments))
             owners = self._types.enclosing
         elif isinstance(target := self._meaning(node.target), Type):
             this, owners = None, [target.id]
         elif isinstance(target, Namespace):
-            raise self._unknown(target.name)
+            raise self._scope.unknown(target.name)
         else:
-            this = self._not_null(target, node.target, name)
+            this = self._scope.not_null(target, node.target, name)
             owners = [self._types.declared(this), self._types.of(this)]
         for owner in owners:
             if overloads := self._calls.overloads(owner, name):
@@ -251,37 +189,4 @@ class Evaluator:
                 return self._calls.call(
                     overloads, this, list(map(self.value, node.arguments)), type_arguments
                 )
-        raise self._no_member(owners[-1], name, "method") if node.target else self._unknown(name)
-
-    def _is_field(self, name: str) -> bool:
-        fields = self._memory.metadata.fields
-        return any(field.name == name for owner in self._types.enclosing for field in fields[owner])
-
-    @property
-    def _this(self) -> Value | None:
-        this = self._variables().get("this")
-        return self._memory.plain(*this) if this else None
-
-    def _not_null(self, value: Value, node: Node, member: str) -> Value:
-        if not isinstance(value, Null):
-            return value
-        name = node.name if isinstance(node, syntax.Member | syntax.Call) else node
-        problem = f"{name.name if isinstance(name, Name) else 'The value'} is null. Use ?. to allow that."
-        raise NoValueError(problem, self._members.type_of(value.declared, member))
-
-    def _no_member(self, type_id: int, name: str, kind: str = "field or property") -> EvaluationError:
-        known = self._members.names(type_id)
-        if kind != "method" and name in known:
-            return EvaluationError(f"{name} is a method. Call it with ().")
-        hint = " Extension methods, such as LINQ's, are not supported." if kind == "method" else ""
-        return UnknownNameError(f"{self._types.name(type_id)} has no {kind} {name}.{hint}", name, known)
-
-    def _unknown(self, name: str) -> EvaluationError:
-        known = [
-            *self._variables(),
-            *(each for owner in self._types.enclosing for each in self._members.names(owner)),
-        ]
-        if name in known:
-            return EvaluationError(f"{name} is a method. Call it with ().")
-        first = name.partition(".")[0]
-        return UnknownNameError(f"There is no variable, member or type {name} here.", first, known)
+        raise self._scope.no_member(owners[-1], name, "method") if node.target else self._scope.unknown(name)

@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from pathlib import Path
 
 from playproof.agent_tools.debugger.mono.inspection.errors import EvaluationError
 from playproof.agent_tools.debugger.mono.inspection.memory import Memory
@@ -20,7 +19,7 @@ from playproof.agent_tools.debugger.mono.inspection.values import (
 )
 from playproof.agent_tools.debugger.mono.packets import Writer
 from playproof.agent_tools.debugger.mono.protocol import Command
-from playproof.agent_tools.text_files import decode
+from playproof.agent_tools.debugger.source_text import local_lines
 
 _USUAL = (
     "System", "System.Collections", "System.Collections.Generic", "TMPro", "UnityEngine",
@@ -28,7 +27,7 @@ _USUAL = (
 )  # fmt: skip
 STACK_ONLY = ("Span`1", "ReadOnlySpan`1", "TypedReference", "ArgIterator", "RuntimeArgumentHandle")
 UNSTORABLE = ("Void", *STACK_ONLY)
-_USING = re.compile(r"^\s*using\s+(?:(\w+)\s*=\s*)?([\w.]+)\s*;", re.MULTILINE)
+_USING = re.compile(r"\s*using\s+(?:(\w+)\s*=\s*)?([\w.]+)\s*;")
 
 
 class Types:
@@ -191,13 +190,8 @@ class Types:
     def _usings(self) -> list[tuple[str, str]]:
         """Aliases and namespaces. The runtime does not tell them, so they come from the source."""
         point = self._metadata.lines[self._frame.method].at(self._frame.offset)
-        if point is None or not point.file.endswith(".cs") or point.file.startswith(("\\\\", "//")):
-            return []
-        try:
-            source = Path(point.file)
-            return _USING.findall(decode(source.read_bytes(), lenient=True)) if source.is_file() else []
-        except (OSError, ValueError):
-            return []
+        lines = local_lines(point.file) if point and point.file.endswith(".cs") else None
+        return [(found[1] or "", found[2]) for found in map(_USING.match, lines or ()) if found]
 
     def _namespaces_in_use(self) -> set[str]:
         metadata, method = self._metadata, self._frame.method

@@ -12,6 +12,7 @@ from playproof.agent_tools.debugger.mono.inspection.values import SYSTEM_NAMES, 
 
 # Together these bound the depth of the tree, and so of the evaluator's recursion.
 MAX_LENGTH, MAX_TOKENS, MAX_DEPTH = 4000, 300, 40
+_MAX_RANK = 32  # Merely looking up a type with many more ends the game.
 
 _LEVELS = ["??", "||", "&&", "|", "^", "&", "== !=", "< > <= >= is as", "<< >>", "+ -", "* / %"]
 _PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols.split()}
@@ -26,7 +27,7 @@ _HINTS = {
 
 @lru_cache(maxsize=256)
 def parse(source: str) -> Node:
-    if len(source) > MAX_LENGTH or len(tokens := tokenize(source)) > MAX_TOKENS:
+    if len(source) > MAX_LENGTH or len(tokens := tokenize(source)) - 1 > MAX_TOKENS:  # Less the end.
         raise EvaluationError("The expression is too long. Evaluate it in parts.")
     parser = _Parser(tokens)
     tree = parser.expression()
@@ -181,6 +182,8 @@ class _Parser:
             while self._accept(","):
                 ranks[-1] += 1
             self.expect("]")
+        if sum(ranks) > _MAX_RANK:
+            raise EvaluationError(f"An array has at most {_MAX_RANK} dimensions.")
         return TypeName(tuple(parts), nullable, tuple(ranks))
 
     def _required_type(self) -> TypeName:

@@ -1,9 +1,15 @@
-"""Whether a client's path and a path in a game's symbols mean one file, on whichever machines they arose."""
+"""The paths of source files as users, clients and symbols give them, on whichever machines they arose."""
 
 import os
+import posixpath
+import re
 from functools import lru_cache
 
 _PROJECT_FOLDERS = {"assets", "packages"}
+
+
+def tidy(path: str) -> str:
+    return posixpath.normpath(path.strip().replace("\\", "/"))
 
 
 def file_name(path: str) -> str:
@@ -11,14 +17,23 @@ def file_name(path: str) -> str:
 
 
 def is_absolute(path: str) -> bool:
-    return path.startswith(("/", "\\")) or path[1:2] == ":"
+    return bool(re.match(r"/|[A-Za-z]:/", tidy(path)))
+
+
+def is_remote(path: str) -> bool:
+    """On Windows, merely looking at a network path logs in to its host."""
+    return tidy(path).startswith("//")
+
+
+def ends_with(path: str, tail: str) -> bool:
+    return _parts(path)[-len(_parts(tail)) :] == _parts(tail)
 
 
 def same_file(one: str, other: str) -> bool:
     first, second = _parts(one), _parts(other)
-    if first == second or (first[-1:] == second[-1:] and os.path.realpath(one) == os.path.realpath(other)):
+    if first == second or (first[-1:] == second[-1:] and _real(one) == _real(other)):
         return True
-    if _is_tail(one, second) or _is_tail(other, first):
+    if (not is_absolute(one) and ends_with(other, one)) or (not is_absolute(other) and ends_with(one, other)):
         return True
     return bool(within := _within_project(first)) and within == _within_project(second)
 
@@ -28,9 +43,11 @@ def identity(path: str) -> tuple[str, ...]:
     return _within_project(_parts(path)) or _parts(path)
 
 
-def _is_tail(path: str, whole: tuple[str, ...]) -> bool:
-    tail = _parts(path)
-    return not is_absolute(path) and whole[-len(tail) :] == tail
+def _real(path: str) -> str:
+    try:
+        return path if is_remote(path) else os.path.realpath(path)
+    except (OSError, ValueError):  # It is no path that this system could hold.
+        return path
 
 
 @lru_cache(maxsize=4096)
