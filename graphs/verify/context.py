@@ -139,9 +139,8 @@ class Context:
         try:
             return self.game.save()
         except PlayproofError as error:
-            raise Stop(
-                "inconclusive", str(error), "Mend the adapter's `save`, or use `control: idle`."
-            ) from error
+            advice = "If the game is still up, mend the adapter's `save`, or use `control: idle`."
+            raise Stop("inconclusive", str(error), advice) from error
 
     def restore(self, token: str | None) -> None:
         assert token is not None

@@ -54,7 +54,7 @@ def _interruption(context: Context, run: Trace) -> tuple[str, str] | None:
             "the step was resumed after it had acted, and nobody watched in between",
             "Go on to the next step.",
         )
-    if run.resets != context.progress.resets:
+    if any(trace.resets != context.progress.resets for trace in (run, *context.attempt.controls)):
         return (
             "the connection to the game was cut meanwhile, which reset its speed and unplugged our devices",
             "Set the time scale again if you had one, and go on to the next step.",

@@ -48,7 +48,7 @@ class Trace:
     def start(cls, frame: Frame, reading: Reading) -> Self:
         shown = reading.shown
         trace = cls(frame.time, [0.0], [reading.facts], shown, shown, frame.seen.last_log, reading.problem)
-        trace.frame = frame.seen.frame
+        trace.frame, trace.resets = frame.seen.frame, frame.seen.resets
         trace.count_from(frame)
         return trace
 
