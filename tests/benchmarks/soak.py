@@ -64,7 +64,7 @@ class Soak:
                 self.reload()
 
     def play(self, play):
-        verdict = self.game.verify(play.step | {"timeout": 1} | self.rng.choice(CONTROLS))
+        verdict = self.game.verify(play.step | self.rng.choice(CONTROLS))
         self.played += 1
         self.referee.judge_step(play, verdict)
         return verdict

@@ -28,7 +28,9 @@ class Play:
     def step(self):
         # Ticks come by themselves, so any rise would do for a check with no control.
         change = {"increases": True} if self.expected == "ticks" else {"changes_by": 1}
-        return self.action | {"expect": {"value": f'Soak.Soak.counts["{self.expected}"]', **change}}
+        expect = {"value": f'Soak.Soak.counts["{self.expected}"]', **change}
+        # A rigged step waits all of it. An honest one needs it only when the machine stalls the game.
+        return self.action | {"expect": expect, "timeout": 1 if self.is_rigged else 30}
 
 
 def honest(rng, scale):

@@ -29,7 +29,8 @@ class Referee:
     def judge_step(self, play, verdict):
         before, (self._counts, seen) = self._counts, self._read()
         changes = {name: count - before[name] for name, count in self._counts.items() if name != "ticks"}
-        wanted = {name: int(name == play.effect) for name in changes}
+        effect = play.effect if verdict.sent else None
+        wanted = {name: int(name == effect) for name in changes}
         if play.is_rigged:
             self.rigged += 1
         else:
@@ -39,14 +40,14 @@ class Referee:
             self._note("False passes", play, verdict)
         elif not (verdict.ok or play.is_rigged):
             self._note("False rejections", play, verdict)
-        if changes != wanted or [name for name, _ in seen] != ([play.effect] if play.effect else []):
+        if changes != wanted or [name for name, _ in seen] != ([effect] if effect else []):
             self._note("Lost, doubled or stray inputs", play, seen, changes)
-        elif play.points:
+        elif effect and play.points:
             self.gestures += 1
             places = map(float, seen[0][1].split())
             off = max(abs(place - aim) for place, aim in zip(places, play.points, strict=True))
             self.drift = max(self.drift, off)
-        elif play.text and seen[0][1] != play.text:
+        elif effect and play.text and seen[0][1] != play.text:
             self._note("Lost, doubled or stray inputs", play, seen)
 
     def judge_capture(self, shot, scale):
