@@ -137,7 +137,7 @@ def test_a_pause_that_outlasts_the_wait_sends_nothing_and_the_step_can_be_tried_
 def test_a_step_that_is_cancelled_while_it_waits_never_acts(rig, beside):
     game = rig()
     game.game.pause_agents()
-    waiting = entered(game.game._driver.gate._changed, "wait_for")
+    waiting = entered(game.game._driver.gate._changed, "wait")
     step = beside(game.verify, OPEN_SHOP)
     assert waiting.wait(PATIENCE)
     game.game.cancel()
@@ -149,7 +149,7 @@ def test_a_step_that_is_cancelled_while_it_waits_never_acts(rig, beside):
 def test_a_ticket_takes_back_its_own_calls_and_no_others(rig, beside):
     game = rig()
     game.game.pause_agents()
-    waiting = entered(game.game._driver.gate._changed, "wait_for")
+    waiting = entered(game.game._driver.gate._changed, "wait")
     others = beside(game.verify, OPEN_SHOP)
     assert waiting.wait(PATIENCE)
     game.game.cancel("mine")
