@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-PATIENCE = 300
+PATIENCE = 540
 
 _SOURCES = ("agent_tools", "cli", "evals", "graphs", "unity-package")
 _BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"

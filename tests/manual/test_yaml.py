@@ -28,7 +28,7 @@ def as_scenario(text):
 
 
 def reach_for_the_crown(game):
-    for step in ({"click": "Shop"}, {"click": "Details", "nth": 0}):
+    for step in ({"click": "Shop"}, {"click": {"text": "Details", "nth": 0}}):
         game.verify(step)
     return "NOT DONE"
 
