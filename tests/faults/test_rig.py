@@ -155,6 +155,17 @@ def test_a_fault_in_the_game_gives_a_true_verdict_in_time(walk, fault, stage, co
     walk.wait_until_as_found()
 
 
+def test_an_input_waits_out_a_hang_that_is_shorter_than_the_timeout(walk):
+    walk.ready()
+    step = walk_then_jump(None, "none") | {"timeout": PATIENCE}
+    step["sequence"][0]["key"]["hold"] = 0.5
+    with connect(walk.target, keep_frames=False) as game, ThreadPoolExecutor(1) as pool:
+        verdict = pool.submit(game.verify, step)
+        until(lambda: verdict.done() or walk.player.poke("walking") == "True")
+        walk.player.poke("stall 6")  # A step with the default timeout would give up.
+        assert (verdict.result().status, walk.jumps) == ("observed", 1)
+
+
 def test_a_cut_that_changes_the_games_speed_does_not_pass_for_the_actions_doing(walk):
     """The hero slides, and W does nothing. The control sees it slide at the scale that the cut undoes."""
     walk.ready()
