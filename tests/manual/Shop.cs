@@ -21,7 +21,9 @@ static class Shop
         Ui.Button(canvas, "Start", "Start Game", new Rect(200, 50, 240, 60), () => SceneManager.LoadScene("Castle"));
         Ui.Button(canvas, "Buy", "Buy", new Rect(200, 150, 240, 60), () => Buy(price: 25, count: 2));
         var greeting = Ui.Label(canvas, "Greeting", "", new Rect(200, 350, 240, 60));
-        Ui.InputField(canvas, "Password", new Rect(200, 250, 240, 60)).onSubmit.AddListener(_ => greeting.text = "Welcome");
+        var field = Ui.InputField(canvas, "Password", new Rect(200, 250, 240, 60));
+        field.placeholder = Ui.Label(field, "Placeholder", "Password");
+        field.onSubmit.AddListener(_ => greeting.text = "Welcome");
     }
 
     [GameScene("Castle")]
