@@ -121,6 +121,7 @@ class Game:
         return replace(status, paused=driver.gate.paused, progress=progress.latest if progress else None)
 
     def probe(self, values: Sequence[str] = ()) -> Probe:
+        values = [values] if isinstance(values, str) else values
         seen = self._link.observe(Request(values=tuple(values)))
         missing = (
             "The game has no such value." if self.capabilities.state else "This adapter cannot read values."

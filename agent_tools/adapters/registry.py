@@ -129,6 +129,11 @@ def find_factory(target: str) -> Factory:
             f"The target {target} is only a path. Put unity: before a project or a running player, "
             "or launch: before a program to start."
         )
+    if name.endswith(".py"):
+        raise PlayproofError(
+            f"The target {target} names a file. Name its module, as {Path(name).stem}:{argument}, "
+            "and run from its folder."
+        )
     if argument and all(part.isidentifier() for part in f"{name}.{argument}".split(".")):
         return Factory(target, _load(target, hint=suggest(name, known)))
     raise PlayproofError(

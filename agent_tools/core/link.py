@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from playproof.agent_tools.adapters import Adapter
 from playproof.agent_tools.adapters.commands import declared_commands, run_command
+from playproof.agent_tools.adapters.well_formed import well_formed
 from playproof.agent_tools.core.hit_log import HitLog
 from playproof.agent_tools.core.secrets import Secrets
 from playproof.graphs.actions import Command
@@ -133,11 +134,7 @@ class Link:
         return Observation(state="breakpoint", reason=self.held)
 
     def _look(self, request: Request) -> Observation:
-        seen = self.read(self.adapter.observe, request)
-        if not isinstance(seen, Observation):
-            raise PlayproofError(
-                f"The adapter's `observe` returned {type(seen).__name__}, not an Observation."
-            )
+        seen = well_formed(self.read(self.adapter.observe, request))
         if seen.logs:
             # An adapter may return more than was asked for, but an old line must never pass for a new one.
             after = request.logs_after

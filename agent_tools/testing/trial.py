@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from playproof.agent_tools.adapters.base import Adapter
+from playproof.agent_tools.adapters.well_formed import well_formed
 from playproof.agent_tools.testing.example import Example
 from playproof.agent_tools.vision import locate_image, locate_text
 from playproof.graphs.actions import Target
@@ -39,9 +40,12 @@ class Trial:
         self.wait_until_playing()
         self.before = self.reading()
 
+    def observe(self, request: Request) -> Observation:
+        return well_formed(self.adapter.observe(request))
+
     def look(self, *, image: bool = False) -> Observation:
         paths = self.example.paths if self.can.state else ()
-        return self.adapter.observe(Request(ui=self.can.ui, image=image, values=paths))
+        return self.observe(Request(ui=self.can.ui, image=image, values=paths))
 
     def snapshot(self) -> dict[str, Any]:
         """The clock and everything readable, safe from later changes."""

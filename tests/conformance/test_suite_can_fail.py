@@ -16,6 +16,7 @@ from playproof.graphs.observations import Capabilities
 from support.mine import DIG, Mine
 
 EXAMPLE = Example(click="Dig", changes="gold", ticking="age", watch=["wind"])
+CLICKS_ONLY = replace(Mine.capabilities, inputs={"click"})
 
 
 class TestSoundAdapter(AdapterConformance):
@@ -138,7 +139,11 @@ def keeping_across_a_restore(name):
 FLAWS = [
     ("capabilities_are_consistent", declaring(inputs={"click", "tap"}), "only known kinds"),
     ("capabilities_are_consistent", declaring(ui=False), "`aims` only together with `ui`"),
-    ("capabilities_are_consistent", declaring(inputs={"click"}), "an adapter that has commands"),
+    (
+        "capabilities_are_consistent",
+        mine(capabilities=CLICKS_ONLY, commands=lambda _: [GameCommand("found_at_run_time", "b", {})]),
+        "an adapter that has commands",
+    ),
     ("undeclared_parts_are_absent", declaring(capture=False), "without `capture`"),
     ("undeclared_methods_refuse", declaring(restart=False), "`restart` to raise"),
     (
@@ -203,6 +208,12 @@ def test_a_flaw_is_caught_and_explained(name, broken, complaint):
     with pytest.raises(AssertionError, match=r"Expected .+\nSaw: .+\nFix: .+") as caught:
         check(Trial(broken(), EXAMPLE))
     assert complaint in str(caught.value)
+
+
+def test_marking_a_method_is_enough_to_offer_a_command():
+    adapter = mine(capabilities=CLICKS_ONLY)()
+    assert adapter.commands()
+    checks_for(CLICKS_ONLY, EXAMPLE)["capabilities_are_consistent"](Trial(adapter, EXAMPLE))
 
 
 def test_every_check_has_a_flaw_that_it_catches():

@@ -61,6 +61,7 @@ def test_a_list_may_come_as_json_in_a_variable(monkeypatch):
     ("target", "settings", "words"),
     [
         ("sandbx", {}, "There is no target 'sandbx'. Did you mean 'sandbox'?"),
+        ("games/lamp.py:Lamp", {}, "Name its module, as lamp:Lamp"),
         ("lanch:game", {}, "Did you mean 'launch'?"),
         ("launch", {}, "The target launch needs its command. Give it as launch:COMMAND."),
         ("sandbox:Shop", {}, "takes nothing after a colon"),

@@ -70,6 +70,30 @@ def test_an_odd_answer_from_send_still_gives_a_verdict(verify_on, answer, status
     assert words in verdict.model_dump_json()
 
 
+@pytest.mark.parametrize(
+    ("part", "make", "words"),
+    [
+        ("controls", lambda _: ["Go"], "`controls` must be a list of Control"),
+        ("controls", lambda _: iter([BUTTON]), "`controls` must be a list of Control"),
+        ("logs", lambda _: ["Went"], "`logs` must be a list of LogEntry"),
+        ("logs", lambda _: [LogEntry(1, "Exception", "Oops")], "error, exception, hit, not 'Exception'"),
+        ("state", lambda _: "running", "`state` must be one of playing"),
+        ("values", lambda _: [("gold", 1)], "`values` must be a mapping"),
+        ("image", lambda _: np.zeros((2, 2)), "`image` must be a Pillow image"),
+    ],
+)
+def test_an_observation_of_the_wrong_shape_is_named_and_nothing_is_sent(verify_on, part, make, words):
+    toy = Toy(scene=scene_after_input, **{part: make})
+    verdict = verify_on(toy, GO_AND_SEE, timeout=0)
+    assert (verdict.status, toy.sent) == ("probe-failed", [])
+    assert words in verdict.message
+
+
+def test_one_path_may_be_probed_without_a_list():
+    with connect(becoming(1, 2)) as game:
+        assert game.probe("scene").unreadable.keys() == {"scene"}
+
+
 def test_an_adapter_that_refuses_all_input_says_so_at_once():
     with connect(toy := Toy({"refuses_input": "Set allow_input."}, scene=scene_after_input)) as game:
         verdict = game.verify(GO_AND_SEE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from playproof.agent_tools.adapters.commands import declared_commands
 from playproof.agent_tools.testing.checks.json_like import require_json
 from playproof.agent_tools.testing.trial import Trial, require
 from playproof.graphs.actions import INPUT_KINDS
@@ -24,17 +25,18 @@ def capabilities_are_consistent(trial: Trial) -> None:
             saw=can,
             fix=f"declare `{basis}`, or drop `{name}`.",
         )
-    names = [command.name for command in trial.adapter.commands()]
+    marked = {command.name for command in declared_commands(trial.adapter)}  # The session calls these itself.
+    names = [command.name for command in trial.adapter.commands() if command.name not in marked]
     require(
         "command" in can.inputs or not names,
-        expected="'command' in the `inputs` of an adapter that has commands",
+        expected="'command' in the `inputs` of an adapter that has commands other than its marked methods",
         saw=f"the commands {names}, and inputs {can.inputs}",
         fix="add it, and pass such inputs to `run_command` in `send`.",
     )
 
 
 def undeclared_parts_are_absent(trial: Trial) -> None:
-    seen = trial.adapter.observe(Request(ui=True, image=True, values=trial.example.paths, logs_after=0))
+    seen = trial.observe(Request(ui=True, image=True, values=trial.example.paths, logs_after=0))
     given = {
         "ui": seen.controls is not None,
         "capture": seen.image is not None,

@@ -73,7 +73,7 @@ def values_are_json(trial: Trial) -> None:
 
 
 def unknown_path_is_unreadable(trial: Trial) -> None:
-    seen = trial.adapter.observe(Request(values=(_NO_SUCH_PATH,)))
+    seen = trial.observe(Request(values=(_NO_SUCH_PATH,)))
     require(
         _NO_SUCH_PATH not in seen.values and seen.unreadable.get(_NO_SUCH_PATH),
         expected=f"{_NO_SUCH_PATH!r} to be reported as unreadable",
@@ -115,7 +115,7 @@ def log_follows_its_cursor(trial: Trial) -> None:
         fix="number the entries with one counter, and return the oldest first.",
     )
     for cursor in (0, numbers[0], numbers[-1]):
-        again = trial.adapter.observe(Request(logs_after=cursor)).logs
+        again = trial.observe(Request(logs_after=cursor)).logs
         known = [entry for entry in again if entry.number <= numbers[-1]]
         require(
             known == [entry for entry in entries if entry.number > cursor],
@@ -123,7 +123,7 @@ def log_follows_its_cursor(trial: Trial) -> None:
             saw=[entry.number for entry in known],
             fix="return the entries with a number above `logs_after`, and keep them for the next reader.",
         )
-    last = trial.adapter.observe(Request()).last_log
+    last = trial.observe(Request()).last_log
     require(
         last >= numbers[-1],
         expected=f"`last_log` to be at least {numbers[-1]}",
@@ -155,7 +155,7 @@ def logged_example(trial: Trial) -> list[LogEntry]:
     """Play the example, and return the whole log, which must not be empty."""
     trial.perform()
     trial.adapter.wait(SETTLE)
-    entries = list(trial.adapter.observe(Request(logs_after=0)).logs)
+    entries = list(trial.observe(Request(logs_after=0)).logs)
     require(
         entries,
         expected="at least one log entry after the example",
