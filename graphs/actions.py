@@ -35,6 +35,13 @@ class Target(Schema):
     via: Literal["ocr"] | None = None
     """Look for `text` in the pixels even if there is a UI list."""
 
+    @field_validator("text", mode="before")
+    @classmethod
+    def _is_no_point(cls, text: object) -> object:
+        if isinstance(text, list | tuple):
+            raise ValueError("should be a text. A point is written {at: [x, y]}")
+        return text
+
     @model_validator(mode="after")
     def _one_way_to_find_it(self) -> Self:
         self.exactly_one("text", "name", "path", "image", "at")

@@ -64,6 +64,14 @@ class Expectation(Schema):
             raise ValueError("should say what kind of thing to expect, as in {text: …} or {scene: …}")
         return {"all": data} if isinstance(data, list) else data
 
+    @classmethod
+    def hint_for(cls, key: str, data: dict[str, Any]) -> str:
+        if key in ("timeout", "hold_for", "control_for"):
+            return "It belongs beside `expect`, not inside it."
+        if "." in key:
+            return f"To compare that value, write {{value: {key}, equals: …}}."
+        return super().hint_for(key, data)
+
     @model_validator(mode="after")
     def _is_one_whole_claim(self) -> Self:
         self.exactly_one(*_KINDS, hint="To expect several things, list them under `all` or `any`.")
