@@ -111,8 +111,7 @@ def _runs_coreclr(game: Instance) -> bool:
     if game.build and (game.build.folder / "CoreCLR").is_dir():
         return True
     with suppress(psutil.Error, OSError):
-        loaded: list[Any] = getattr(
-            psutil.Process(game.pid), "memory_maps", list
-        )()  # macOS has no such list.
+        # macOS has no such list.
+        loaded: list[Any] = getattr(psutil.Process(game.pid), "memory_maps", list)()
         return any(Path(each.path).name in _CORECLR for each in loaded)
     return False

@@ -44,9 +44,7 @@ class Preset:
 
     name: str
     locate: Callable[[Endpoint], dict[str, Any]] = _by_address
-    built_in: bool = (
-        False  # It matches partial paths, pages values, and can evaluate without calling methods.
-    )
+    built_in: bool = False  # It matches partial paths, pages values, and can refuse to call methods.
     verifies: bool = True  # Its `verified` means that the breakpoint is bound.
     catchpoints: bool = False  # It has no exception filters, and takes one `exceptionOptions` entry per type.
     caveats: tuple[str, ...] = (

@@ -166,9 +166,7 @@ class Stops:
                     if triggered:
                         self._report(stopped, "breakpoint", stack, triggered, resumed=True)
                     stack, triggered = self._stack(goal.origin.thread), None
-                    if (
-                        not stack.top.line
-                    ):  # It was caught where its stack cannot be read, and has not arrived.
+                    if not stack.top.line:  # It was caught where its stack cannot be read, on its way.
                         reason = "pause"
         if triggered or not onward:
             self._report(stopped, reason, stack, triggered or [], resumed=bool(onward))

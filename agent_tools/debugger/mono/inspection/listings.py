@@ -176,10 +176,8 @@ class Listings:
         def row(at: int, key: Value, value: Value) -> Row:
             if not isinstance(key, Reference) or key.shape == "string":
                 return Row(f"[{display.summary(key)}]", value, value_type)
-            pair = [
-                Row("Key", key),
-                Row("Value", value, value_type),
-            ]  # An object's summary does not identify it.
+            # An object's summary does not identify it.
+            pair = [Row("Key", key), Row("Value", value, value_type)]
             return Row(f"[{at}]", named(lambda: pair, f"{display.summary(key)}: {display.summary(value, 1)}"))
 
         return [row(at, *pair) for at, pair in enumerate(pairs, start)]

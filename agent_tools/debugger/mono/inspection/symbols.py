@@ -5,6 +5,10 @@ from itertools import accumulate
 
 _HOISTED_SCOPES = bytes.fromhex("1ea6a96dc7f87448be6268bc5630df71")  # The kind of record, a GUID.
 _METHOD, _DOCUMENT, _VARIABLE, _CONSTANT, _IMPORTS, _CUSTOM = 0x06, 0x30, 0x33, 0x34, 0x35, 0x37
+# The tables whose rows a record can belong to.
+_PARENTS = (
+    0, 1, 2, 4, 6, 8, 9, 10, 14, 17, 20, 23, 26, 27, 32, 35, 38, 39, 40, 42, 43, 44, 48, 50, 51, 52, 53,
+)  # fmt: skip
 _TAG_BITS = 5
 
 
@@ -25,36 +29,7 @@ def _read(streams: dict[bytes, bytes]) -> dict[int, list[range]]:
         4 if rows.get(table, 0) >= 2**16 else 2
         for table in (_METHOD, _DOCUMENT, _VARIABLE, _CONSTANT, _IMPORTS)
     )
-    parents = (
-        0,
-        1,
-        2,
-        4,
-        6,
-        8,
-        9,
-        10,
-        14,
-        17,
-        20,
-        23,
-        26,
-        27,
-        32,
-        35,
-        38,
-        39,
-        40,
-        42,
-        43,
-        44,
-        48,
-        50,
-        51,
-        52,
-        53,
-    )
-    parent = 4 if max(rows.get(table, 0) for table in parents) >= 2 ** (16 - _TAG_BITS) else 2
+    parent = 4 if max(rows.get(table, 0) for table in _PARENTS) >= 2 ** (16 - _TAG_BITS) else 2
     widths_before = [
         2 * blob + 2 * guid,
         document + blob,

@@ -16,25 +16,10 @@ from playproof.agent_tools.debugger.mono.inspection.values import (
 )
 from playproof.agent_tools.debugger.mono.packets import PacketError, Reader, Writer
 
-_KINDS = dict(
-    enumerate(
-        [
-            "bool",
-            "char",
-            "sbyte",
-            "byte",
-            "short",
-            "ushort",
-            "int",
-            "uint",
-            "long",
-            "ulong",
-            "float",
-            "double",
-        ],
-        2,
-    )
-)
+_KINDS = {
+    0x02: "bool", 0x03: "char", 0x04: "sbyte", 0x05: "byte", 0x06: "short", 0x07: "ushort",
+    0x08: "int", 0x09: "uint", 0x0A: "long", 0x0B: "ulong", 0x0C: "float", 0x0D: "double",
+}  # fmt: skip
 _TAGS = {kind: tag for tag, kind in _KINDS.items()}
 _SHAPES = {0x0E: "string", 0x12: "object", 0x14: "array", 0x1C: "object", 0x1D: "array"}
 _VOID, _POINTER, _STRUCT, _FUNCTION_POINTER, _OBJECT = 0x01, 0x0F, 0x11, 0x1B, 0x1C
