@@ -1,18 +1,15 @@
 """Runs scenarios, each on a game of its own."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from playproof.agent_tools.connection import connect
-from playproof.agent_tools.core.folder import Folder
-from playproof.agent_tools.core.settings import Settings
 from playproof.agent_tools.game import Game
+from playproof.evals.folders import default_folder, numbered_folder
 from playproof.evals.masking import Mask
 from playproof.evals.player import Player
 from playproof.evals.recording.tasks import TaskRecorder
@@ -41,8 +38,8 @@ def run_scenarios(
     """One result for each scenario. After Ctrl-C, those that did not finish have the error `STOPPED`."""
     results: list[ScenarioResult] = []
     try:
-        for number, scenario in enumerate(scenarios, 1):
-            results.append(run_scenario(scenario, out and _new_folder(out, number, scenario), listener))
+        for index, scenario in enumerate(scenarios):
+            results.append(run_scenario(scenario, out and numbered_folder(out, index, scenario), listener))
             if results[-1].error == STOPPED:
                 break
     except KeyboardInterrupt:
@@ -58,8 +55,7 @@ def run_scenario(
     started = time.monotonic()
     listener.scenario_started(result)
     # Known before the game starts, so that the log of one that fails to start is masked too.
-    where = {name: scenario.settings[name] for name in ("home", "folder") if name in scenario.settings}
-    folder = folder or Folder(Settings(**where)).path
+    folder = folder or default_folder(scenario)
     try:
         _run(scenario, folder, result, mask, listener)
     except PlayproofError as error:
@@ -146,11 +142,3 @@ def _blank(scenario: Scenario, error: str | None = None) -> ScenarioResult:
     mask = Mask(scenario.secrets)
     name, target = mask.text(scenario.name), mask.text(scenario.target)
     return ScenarioResult(name, scenario.file, target, len(scenario.steps), error=error)
-
-
-def _new_folder(out: Path, number: int, scenario: Scenario) -> Path:
-    """One that is not there yet, so that nothing of an earlier run is overwritten or mixed in."""
-    words = re.findall("[a-z0-9]+", Mask(scenario.secrets).text(scenario.name).lower())
-    name = "-".join([f"{number:02}", *words])[:60]
-    paths = (out / (name if run == 1 else f"{name}.{run}") for run in count(1))
-    return next(path for path in paths if not path.exists())

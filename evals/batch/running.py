@@ -2,15 +2,12 @@
 
 import logging
 import math
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from playproof.agent_tools.core.folder import new_session_path
-from playproof.agent_tools.core.settings import Settings
 from playproof.evals.batch.fingerprint import fingerprints
 from playproof.evals.batch.guard import StepsOnly, run_guarded
 from playproof.evals.batch.jobs import Job
@@ -19,7 +16,7 @@ from playproof.evals.batch.lanes import OWN_GAMES, shared_game
 from playproof.evals.batch.pool import run_in_pool
 from playproof.evals.batch.store import Results, Store
 from playproof.evals.batch.worker import GRACE_SECONDS, KILL_SECONDS, Worker
-from playproof.evals.masking import Mask
+from playproof.evals.folders import folder_settings, numbered_folder
 from playproof.evals.results import ScenarioResult
 from playproof.evals.runner import STOPPED, Listener
 from playproof.evals.scenarios import Scenario
@@ -57,7 +54,7 @@ def run_batch(
     out = None if out is None else Path(out)
     _check(scenarios, out, repeat=repeat, workers=workers, timeout=timeout, resume=resume, dask=dask)
     keys = [f"{each}/{trial}" for each in fingerprints(scenarios) for trial in range(repeat)]
-    root = out or new_session_path(_settings(scenarios[0]).home.expanduser())
+    root = out or new_session_path(folder_settings(scenarios[0]).home.expanduser())
     with Store(root) as store:
         batch = _Batch(store, listener or Listener())
         jobs = list(_jobs(scenarios, repeat, root, heed_settings=not out, alone=workers < 2 and not dask))
@@ -182,25 +179,12 @@ def _check(
             raise PlayproofError(message)
 
 
-def _settings(scenario: Scenario) -> Settings:
-    return Settings(
-        **{name: scenario.settings[name] for name in ("home", "folder") if name in scenario.settings}
-    )
-
-
 def _jobs(
     scenarios: Sequence[Scenario], repeat: int, root: Path, *, heed_settings: bool, alone: bool
 ) -> Iterator[Job]:
     for index, scenario in enumerate(scenarios):
-        named = _settings(scenario).folder if heed_settings else None
-        words = re.findall("[a-z0-9]+", Mask(scenario.secrets).text(scenario.name).lower())
-        name = "-".join([f"{index + 1:02}", *words])[:60]
+        named = folder_settings(scenario).folder if heed_settings else None
+        out = (named or root).expanduser()
         for trial in range(repeat):
-            folder = (named or root).expanduser() / (name if repeat == 1 else f"{name}-trial-{trial + 1}")
-            yield Job(index * repeat + trial, scenario, trial, named if named and alone else _unused(folder))
-
-
-def _unused(folder: Path) -> Path:
-    """So that nothing of an earlier run is overwritten or mixed in."""
-    paths = (folder if run == 1 else folder.with_name(f"{folder.name}.{run}") for run in count(1))
-    return next(path for path in paths if not path.exists())
+            own = numbered_folder(out, index, scenario, trial if repeat > 1 else None)
+            yield Job(index * repeat + trial, scenario, trial, named if named and alone else own)

@@ -15,10 +15,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Self
 
-from playproof.agent_tools.core.folder import Folder
-from playproof.agent_tools.core.settings import Settings
 from playproof.evals.batch.child import READY
 from playproof.evals.batch.jobs import CRASHED, TIMED_OUT, Job
+from playproof.evals.folders import default_folder
 from playproof.evals.results import Entry, ScenarioResult
 from playproof.evals.runner import STOPPED, Listener
 from playproof.graphs.errors import PlayproofError
@@ -60,7 +59,8 @@ class Worker:
     def run(self, job: Job, timeout: float | None = None, listener: Listener | None = None) -> ScenarioResult:
         """A crash or a time-out is the result's `error`. The time-out does not count the worker's start."""
         listener, result = listener or Listener(), job.blank()
-        job = replace(job, folder=job.folder or _default_folder(job))
+        # Chosen here, so that the log of a game whose worker was killed can still be masked.
+        job = replace(job, folder=job.folder or default_folder(job.scenario))
         with self._busy:
             listener.scenario_started(result)
             try:
@@ -247,12 +247,6 @@ def _pack(job: Job) -> bytes:
         return pickle.dumps(job)
     except Exception as error:
         raise PlayproofError(_NOT_SENDABLE.format(error)) from error
-
-
-def _default_folder(job: Job) -> Path:
-    """Chosen here, so that the log of a game whose worker was killed can still be masked."""
-    settings = job.scenario.settings
-    return Folder(Settings(**{name: settings[name] for name in ("home", "folder") if name in settings})).path
 
 
 def _describe_exit(code: int | None) -> str:

@@ -57,8 +57,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from playproof.evals.pytest_plugin.files import ScenarioFile
     from playproof.evals.scenarios.files import is_evidence
 
-    folder = file_path.parent
-    if is_evidence(folder) and not any(map(parent.session.isinitpath, (file_path, folder, folder.parent))):
+    is_named = any(map(parent.session.isinitpath, (file_path, *file_path.parents[:2])))
+    if is_evidence(file_path) and not is_named:
         return None
     return ScenarioFile.from_parent(parent, path=file_path)
 

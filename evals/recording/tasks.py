@@ -1,14 +1,17 @@
 """The recording of a task: its set-up, the agent's steps, and its success as the last check."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from playproof.agent_tools.game import Game
 from playproof.evals.attempt import Attempt, Check, Said
+from playproof.evals.folders import unused_path
 from playproof.evals.recording.follower import Happening, Pause
 from playproof.evals.recording.recorder import SUFFIX, Recorder
 from playproof.evals.results import ScenarioResult
 from playproof.evals.scenarios import Scenario
+from playproof.evals.scenarios.files import evidence_mark
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.verify.comparisons import EPSILON
@@ -52,14 +55,19 @@ class TaskRecorder(Recorder):
         else:
             ending = " (way to the bug)" if attempt.kind == "bug" else " (goal not checked)" * bool(unchecked)
         left_out = f"NOT CHECKED here, of the task's success: {'; '.join(unchecked)}. " if unchecked else ""
-        return self.save(
-            self._game.folder / f"{Path(scenario.file).stem.removesuffix('.playproof')}{SUFFIX}",
+        stem = Path(scenario.file).stem.removesuffix(".playproof")
+        path = self.save(
+            unused_path(self._game.folder, stem, SUFFIX),  # The folder may be the one that holds the task.
             name=scenario.name.removesuffix(".playproof") + ending,
             target=scenario.target,
             settings=scenario.settings,
             success=success,
             note=f"{left_out}Played by {attempt.agent}, for the goal: {attempt.goal}",
         )
+        if path:
+            with suppress(OSError):  # Unmarked, it is only played once too often.
+                evidence_mark(path).touch()
+        return path
 
 
 def _parts(expectation: Expectation) -> Iterator[Expectation]:

@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 from pathlib import Path
 
 from playproof.evals.scenarios.model import Place, invalid
@@ -24,9 +23,8 @@ def scenario_files(path: Path) -> list[Path]:
     found = []
     for folder, folders, names in os.walk(path, onerror=_unreadable):
         folders[:] = [name for name in folders if not name.startswith(_LEFT_OUT)]
-        if Path(folder) != path:
-            folders[:] = [name for name in folders if not is_evidence(Path(folder, name))]
-        found += [Path(folder, name) for name in names if _is_scenario(name)]
+        files = [Path(folder, name) for name in names if _is_scenario(name)]
+        found += [file for file in files if path in file.parents[:2] or not is_evidence(file)]
     if not found:
         raise invalid(
             Place(str(path)),
@@ -35,9 +33,14 @@ def scenario_files(path: Path) -> list[Path]:
     return sorted(found)
 
 
-def is_evidence(folder: Path) -> bool:
-    """A scenario's folder in a run's `--out`. The recording in it is no test until somebody picks it."""
-    return bool(re.match(r"\d\d", folder.name)) and os.path.exists(folder.parent / RUN_STORE)  # noqa: PTH110
+def is_evidence(file: Path) -> bool:
+    """A recording that a run left in its `--out`. It is no test until somebody picks it."""
+    return all(map(os.path.exists, (evidence_mark(file), file.parent.parent / RUN_STORE)))
+
+
+def evidence_mark(recording: Path) -> Path:
+    """An empty file that tells it from a user's own, since `--out` may be the folder of a suite."""
+    return recording.with_name(f".{recording.name}.evidence")
 
 
 def existing_file(path: Path, mentioned: Place | None) -> Path:

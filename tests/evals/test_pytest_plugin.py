@@ -57,7 +57,7 @@ def test_an_agents_run_replays_under_pytest_and_fails_there_when_the_button_is_d
 def test_the_recording_in_a_runs_folder_is_played_only_if_that_is_named(pytester, run):
     pytester.makefile(".yaml", task=TASK)
     run_batch(load_scenarios(["task.yaml"], agent="reference"), "out", workers=0)
-    for name in ("out/own", "01-own"):
+    for name in ("out/01-own", "01-own"):
         (pytester.mkdir(name) / "own.playproof.yaml").write_text(SHOP, encoding="utf-8")
 
     def collected(path):

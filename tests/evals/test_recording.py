@@ -266,6 +266,13 @@ def test_a_task_is_recorded_with_its_set_up_and_with_its_success_as_the_last_che
     assert replay(path, faults=[{"dead_button": {"control": "Buy"}}])[-1] == "assertion-failed"
 
 
+def test_a_task_that_keeps_its_frames_beside_itself_is_not_replaced_by_its_recording(write):
+    task = write(SWORD.replace("{success}", "{scene: Shop}"), "a.playproof.yaml")
+    (scenario,) = load_scenarios([task], settings={"folder": ".", "keep_frames": False}, agent="reference")
+    assert Path(run_scenario(scenario).attempt.recording).name == "a.2.playproof.yaml"
+    assert "goal: " + scenario.task.goal in task.read_text().splitlines()
+
+
 @pytest.mark.parametrize(
     ("success", "name"),
     [("[{scene: Castle}]", "sword (goal not reached)"), ("[{log: Bought}]", "sword (goal not checked)")],

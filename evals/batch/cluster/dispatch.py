@@ -9,15 +9,13 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from playproof.agent_tools.core.folder import Folder
-from playproof.agent_tools.core.settings import Settings
 from playproof.evals.batch.cluster.evidence import receive
 from playproof.evals.batch.cluster.link import Link, Room
 from playproof.evals.batch.cluster.parcel import check_can_travel, edition, pack
 from playproof.evals.batch.jobs import CRASHED, Job
+from playproof.evals.folders import default_folder
 from playproof.evals.results import ScenarioResult
 from playproof.graphs.errors import PlayproofError
 
@@ -109,7 +107,7 @@ class _Dispatcher:
         flight = self._flights.pop(answer)
         job = flight.job
         if (evidence := _read(answer, flight)) is not None:
-            yield job, receive(evidence, job.folder or _default_folder(job), flight.worker)
+            yield job, receive(evidence, job.folder or default_folder(job.scenario), flight.worker)
             return
         self._losses[job.number] += 1
         if self._losses[job.number] < MOST_LOSSES:
@@ -134,8 +132,3 @@ def _read(answer: Future[Any], flight: _Flight) -> Any:
         said = f"{type(error).__name__}: {error}. See its log."
     message = f"The Dask worker {flight.worker} cannot run {flight.job.scenario.file}. {said}"
     raise PlayproofError(flight.job.mask.text(message))
-
-
-def _default_folder(job: Job) -> Path:
-    settings = job.scenario.settings
-    return Folder(Settings(**{name: settings[name] for name in ("home", "folder") if name in settings})).path

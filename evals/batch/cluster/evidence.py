@@ -4,12 +4,12 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from itertools import count
 from pathlib import Path
 from typing import TypedDict
 
 from playproof.agent_tools.core.drafts import drafted
 from playproof.evals.batch.cluster.texts import map_texts
+from playproof.evals.folders import unused_path
 from playproof.evals.results import ScenarioResult
 from playproof.graphs.errors import PlayproofError
 
@@ -66,10 +66,9 @@ def receive(evidence: Evidence, folder: Path, worker: str) -> ScenarioResult:
 
 def _write(folder: Path, name: str, content: bytes) -> Path:
     wanted = folder.joinpath(*(_UNSAFE.sub("_", part) for part in name.split("/")))
-    paths = (wanted if n == 1 else wanted.with_stem(f"{wanted.stem}.{n}") for n in count(1))
     try:
         wanted.parent.mkdir(parents=True, exist_ok=True)
-        path = next(path for path in paths if not os.path.lexists(path))
+        path = unused_path(wanted.parent, wanted.stem, wanted.suffix)
         with drafted(path) as draft:
             draft.write_bytes(content)
     except OSError as error:
