@@ -16,7 +16,9 @@ _RICH_TEXT_TAG = re.compile(
 )
 _LONG_WORD = 5
 # A dash is a sign unless it joins words. Chinese and Japanese, from U+2E80 on, join none that way.
-_NUMBER = re.compile(r"(?:(?:(?<![\w)])|(?<=[\u2e80-\u9fff]))[-−])?\d+(?:[.,:]\d+)*(?:[kKMB]\b)?")
+_SIGN = r"(?:(?<![\w)])|(?<=[\u2e80-\u9fff]))[-‐‒–−][$€£¥]?"
+_DIGITS = r"\d{1,3}(?:[ '’]\d{3}(?!\d))+|\d+|(?<![\w.])\.\d+"
+_NUMBER = re.compile(rf"(?:{_SIGN})?(?:{_DIGITS})(?:[.,:]\d+)*(?:[kKMB]\b)?")
 
 
 @lru_cache(maxsize=16384)
@@ -24,19 +26,19 @@ def match_kind(query: str, label: str) -> MatchKind | None:
     """How `label` holds `query`, ignoring case, spacing, width and rich-text tags.
 
     A partial match must cover whole words and whole numbers: "Saved" is not in "Unsaved", nor
-    "Gold: 5" in "Gold: 50".
+    "Gold: 5" in "Gold: 50" or "Gold: 5 250". Nor do two numbers make one: "10" is not in "Slot 1 0 coins".
     """
-    wanted, _ = _squeeze(query)
+    wanted, own_breaks = _squeeze(query)
     if not wanted or wanted not in squeezed(label):  # Most labels end here, before the costly part.
         return None
     text, breaks = _squeeze(label)
-    if wanted == text:
-        return "exact"
+    joints = [at for at in range(1, len(wanted)) if wanted[at - 1 : at + 1].isdigit()]
     start = text.find(wanted)
     while start >= 0:
         end = start + len(wanted)
-        if start in breaks and end in breaks:
-            return "contains" if start else "prefix"
+        same_numbers = all((at in own_breaks) == (start + at in breaks) for at in joints)
+        if start in breaks and end in breaks and same_numbers:
+            return "contains" if start else "prefix" if end < len(text) else "exact"
         start = text.find(wanted, start + 1)
     return None
 

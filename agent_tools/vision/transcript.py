@@ -189,14 +189,15 @@ class Transcript:
 
 
 def _with_digits_restored(before: str, read: str, after: str) -> tuple[str, str, str]:
-    """What touches the match's number may be more of it, misread: "10" is not in "10O", nor in "10 250"."""
+    """What touches a number may be more of it, misread: "10" is not in "10O", "10, 250" or "HP-10"."""
     if read[:1].isdigit():
         before = re.sub(r"(?<![A-Za-z])[OoIl]+$", "0", before)
+        before = re.sub(r"(?<=[^\W\d])[-‐‒–−]$", " -", before)  # OCR drops the space before a minus.
     if re.match(r"\d{3}(?!\d)", read):
-        before = re.sub(r"(?<=\d),? $", ",", before)
+        before = re.sub(r"(?<=\d), $", ",", before)
     if read[-1:].isdigit():
         after = re.sub(r"^[OoIl]+(?![A-Za-z])", "0", after)
-        after = re.sub(r"^,? (?=\d{3}(?!\d))", ",", after)
+        after = re.sub(r"^, (?=\d{3}(?!\d))", ",", after)
     return before, read, after
 
 
