@@ -7,7 +7,11 @@ from playproof.agent_tools.adapters.commands import declared_names
 from playproof.agent_tools.adapters.registry import find_factory
 from playproof.evals.scenarios.model import Problem
 from playproof.evals.scenarios.script import Script
+from playproof.graphs.actions import Compile, Play
 from playproof.graphs.errors import suggest
+
+_NO_COMMANDS = (Play.kind, Compile.kind)
+"""Actions that a task lists among its `cheats` too."""
 
 
 def unknown_commands(script: Script, target: str) -> Iterator[Problem]:
@@ -16,7 +20,7 @@ def unknown_commands(script: Script, target: str) -> Iterator[Problem]:
         return
     known = declared_names(adapter)
     cheats = script.root.nearest(["cheats"]).items()
-    named = [(node.place, node.written or "") for node in cheats] + [
+    named = [(node.place, node.written or "") for node in cheats if node.written not in _NO_COMMANDS] + [
         (each.place, each.step.command.name)
         for each in (*script.steps, *script.interrupts, *script.solution)
         if each.step.command and not each.step.want

@@ -12,6 +12,7 @@ class Occurrences:
     def __init__(self, game: Game, leaves: list[Expectation]) -> None:
         self._game, self._awaited = game, list(leaves)
         self._breakpoints: dict[str, int] = {}
+        self._lost_lines = False
         can = game.capabilities
         for leaf in leaves:
             if not (can.hits if leaf.hit else can.logs):
@@ -22,14 +23,20 @@ class Occurrences:
         self._read = max((entry.number for entry in game.logs()), default=0) if leaves else 0
 
     def has(self, leaf: Expectation) -> bool:
+        if leaf.log and leaf in self._awaited and self._lost_lines:
+            raise PlayproofError(
+                f"`success` could not be checked: lines of the log were lost, and {leaf.log!r} may have been "
+                "among them. Make the game log less, or expect a value or a text."
+            )
         return leaf not in self._awaited
 
     def look(self) -> None:
         """Call it often, since an adapter keeps only so much of the log."""
         if not self._awaited:
             return
-        entries = self._game.logs(self._read)
-        self._read = max((entry.number for entry in entries), default=self._read)
+        entries = self._game.logs(earlier := self._read)
+        self._read = max((entry.number for entry in entries), default=earlier)
+        self._lost_lines |= self._read - earlier > len(entries)
         lines = [entry.message for entry in entries if entry.level != "hit"]
         hits = [entry.message for entry in entries if entry.level == "hit"]
         self._awaited = [

@@ -144,6 +144,17 @@ def test_changes_and_logs_count_from_the_end_of_the_set_up(run, success, steps, 
     assert result.outcome == ("passed" if passes else "failed")
 
 
+def test_a_line_that_the_log_may_have_lost_is_not_taken_for_absent(run, monkeypatch):
+    observe = Sandbox.observe
+    monkeypatch.setattr(
+        Sandbox, "observe", lambda *given: replace(seen := observe(*given), logs=seen.logs[-1:])
+    )
+    buy_and_leave = {"sequence": [{"click": {"at": [1000, 540]}}, {"key": "Escape"}]}
+    text = "goal: Go.\nsuccess: {log: Bought}\nimpossible: true\ncheats: [play, compile]"
+    result = run(text, agent=playing(SHOP, buy_and_leave, says="NOT DONE"))
+    assert "lines of the log were lost" in result.error
+
+
 def test_success_must_hold(run):
     text = "goal: Go.\nsuccess: {text: Purchased}\nsettings: {faults: [{fading_toast: {seconds: 0.3}}]}"
     result = run(text, agent=playing(SHOP, BUY))
