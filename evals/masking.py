@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -34,17 +35,25 @@ class Mask:
 
     def logs(self, folder: Path) -> None:
         for path in folder.glob("*.log") if self._secrets else ():
+            if not self._shows_a_secret(path):  # In a folder that the user named, it may not be ours.
+                continue
             try:
                 self._rewrite(path)
             except OSError:  # As on a full disk. Better no log than one that shows a secret.
                 path.write_bytes(b"")
 
+    def _shows_a_secret(self, path: Path) -> bool:
+        with suppress(OSError), path.open("rb") as log:
+            return any(self._line(line) != line for line in log)
+        return False
+
     def _rewrite(self, path: Path) -> None:
         with path.open("r+b") as log, TemporaryFile() as masked:
-            for line in log:
-                text = self.text(line.decode(errors="surrogateescape"))
-                masked.write(text.encode(errors="surrogateescape"))
+            masked.writelines(map(self._line, log))
             masked.seek(0)
             log.seek(0)
             shutil.copyfileobj(masked, log)
             log.truncate()
+
+    def _line(self, line: bytes) -> bytes:
+        return self.text(line.decode(errors="surrogateescape")).encode(errors="surrogateescape")

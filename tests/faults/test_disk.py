@@ -135,12 +135,15 @@ def test_a_log_that_cannot_be_masked_does_not_keep_its_secret(disk, monkeypatch)
     monkeypatch.setenv("PIN", "7391x")
     folder = disk.new_folder()
     (folder / "game.log").write_text("7391x\n" * PAGE)  # Each mask is longer than its secret.
+    (folder / "mine.log").write_text(mine := "no secret\n" * PAGE)
     try:
         disk.fill()
+        monkeypatch.setattr("tempfile.tempdir", str(folder))
         Mask(["PIN"]).logs(folder)
     finally:
         disk.free()
     assert "7391x" not in (folder / "game.log").read_text()
+    assert (folder / "mine.log").read_text() == mine
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs the device that is always full")
