@@ -161,7 +161,10 @@ def _add_benchmarks(parser: ArgumentParser) -> None:
 
 def _add_target(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--target", metavar="T", type=_text, help="sandbox, launch:COMMAND, window:TITLE or module:factory"
+        "--target",
+        metavar="T",
+        type=_text,
+        help="sandbox, unity[:GAME], unity-cli, launch:COMMAND, window:TITLE, session or module:factory",
     )
     parser.add_argument(
         "--set",

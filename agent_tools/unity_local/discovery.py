@@ -10,6 +10,8 @@ from playproof.agent_tools.unity_local.project import same_place
 from playproof.graphs.errors import PlayproofError
 
 BRIDGES_VARIABLE = "PLAYPROOF_BRIDGES"
+LAUNCHED_PREFIX = "playproof-bridge-"
+"""Of the folder that `launch:` gives a player for its descriptor."""
 
 _CLOCK_SLACK = 5
 """Seconds by which a process's start and a file's time may disagree."""
@@ -52,6 +54,15 @@ def read_descriptor(path: Path) -> Descriptor | None:
     except (OSError, ValidationError, ValueError, psutil.Error):
         return None
     return descriptor.model_copy(update={"path": path, "host": "127.0.0.1"})
+
+
+def own_root(pid: int) -> Path | None:
+    """The PLAYPROOF_BRIDGES of a process, if it has written its descriptor there."""
+    try:
+        root = psutil.Process(pid).environ().get(BRIDGES_VARIABLE)
+    except (OSError, psutil.Error):
+        return None
+    return Path(root) if root and read_descriptor(bridges_folder(root) / f"{pid}.json") else None
 
 
 def running(folder: Path) -> list[Descriptor]:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from install.projects import BRIDGE, ask_for, idling, make_build, tree, write
+from playproof.agent_tools.unity_local.discovery import LAUNCHED_PREFIX
 from playproof.agent_tools.unity_project import diagnose, install
 
 PIPELINE = {"com.unity.pipeline": "0.9.0-exp.1"}
@@ -165,6 +166,16 @@ def test_a_player_is_found_by_its_process_and_by_pipelines_descriptor(tmp_path, 
 def test_a_player_whose_bridge_has_not_started(tmp_path):
     with idling(program := make_build(tmp_path, "Playproof.Bridge")):
         assert findings(program) == {"no-bridge": "fault"}
+
+
+@pytest.mark.parametrize(("root", "faults"), [(f"{LAUNCHED_PREFIX}x", 0), ("elsewhere", 1)])
+def test_a_player_that_keeps_its_descriptor_in_another_folder(tmp_path, monkeypatch, root, faults):
+    monkeypatch.setenv("PLAYPROOF_BRIDGES", str(tmp_path / root))
+    with idling(program := make_build(tmp_path, "Playproof.Bridge")) as player:
+        monkeypatch.setenv("PLAYPROOF_BRIDGES", str(tmp_path / "ours"))
+        write(tmp_path / root / f"bridges/{player.pid}.json", {"port": 0, "token": "", "pid": player.pid})
+        (subject,) = diagnose(program).found
+    assert [str(tmp_path / root) in each.fix for each in subject.findings] == [True] * faults
 
 
 def test_an_editor_without_a_bridge_is_explained_from_its_log(project, unity, tmp_path):

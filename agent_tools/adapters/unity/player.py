@@ -12,7 +12,12 @@ from playproof.agent_tools.adapters.unity.client import BridgeError
 from playproof.agent_tools.adapters.window.output import Output
 from playproof.agent_tools.adapters.window.process import GameProcess, Plan
 from playproof.agent_tools.unity_local.builds import BRIDGE_ASSEMBLY, Build
-from playproof.agent_tools.unity_local.discovery import BRIDGES_VARIABLE, bridges_folder, running
+from playproof.agent_tools.unity_local.discovery import (
+    BRIDGES_VARIABLE,
+    LAUNCHED_PREFIX,
+    bridges_folder,
+    running,
+)
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Request
 
@@ -29,7 +34,7 @@ class LaunchedPlayer(UnityAdapter):
     def __init__(self, plan: Plan, output: Output, startup_timeout: float) -> None:
         self._output = output
         # A folder of its own, so that this player cannot be mistaken for another.
-        self._root = Path(tempfile.mkdtemp(prefix="playproof-bridge-"))
+        self._root = Path(tempfile.mkdtemp(prefix=LAUNCHED_PREFIX))
         arguments = list(plan.arguments)
         self._player_log = None
         if "-logfile" not in map(str.lower, arguments):

@@ -10,7 +10,7 @@ from playproof.agent_tools.unity_local.project import BRIDGE, Project, absolute,
 from playproof.agent_tools.unity_project.contents import Record, shipped
 from playproof.agent_tools.unity_project.doctor.on_disk import check_build, check_project
 from playproof.agent_tools.unity_project.doctor.report import Finding, Report, Subject
-from playproof.agent_tools.unity_project.doctor.running import ask_bridge, why_no_bridge
+from playproof.agent_tools.unity_project.doctor.running import ask_bridge, explain_absence
 from playproof.agent_tools.unity_project.swap import some_of
 from playproof.graphs.errors import PlayproofError
 
@@ -81,7 +81,8 @@ def _examine(instance: Instance, ours: Record, timeout: float) -> Subject:
         known = {finding.code for finding in findings}
         findings += [finding for finding in live if finding.code not in known]
     elif has_package:
-        findings.append(why_no_bridge(instance))
+        state, absent = explain_absence(instance)
+        findings += absent
     path = instance.build.program if instance.build else instance.folder
     target = f"unity-cli:{_text(path)}" if instance.has_pipeline else None
     return Subject(

@@ -9,7 +9,7 @@ import psutil
 
 from playproof.agent_tools.adapters.unity.client import BridgeError, Client
 from playproof.agent_tools.adapters.unity.wire import PROTOCOL
-from playproof.agent_tools.unity_local.discovery import Descriptor, bridges_folder
+from playproof.agent_tools.unity_local.discovery import LAUNCHED_PREFIX, Descriptor, bridges_folder, own_root
 from playproof.agent_tools.unity_local.instances import Instance
 from playproof.agent_tools.unity_local.logs import logs_of, read_tail
 from playproof.agent_tools.unity_project.doctor.on_disk import LEGACY_INPUT
@@ -45,14 +45,23 @@ def ask_bridge(
         ]
 
 
-def why_no_bridge(instance: Instance) -> Finding:
-    """For an editor or a player that has the package, but has written no descriptor."""
+def explain_absence(instance: Instance) -> tuple[str | None, list[Finding]]:
+    """As `ask_bridge`, for an editor or a player that has the package, but no descriptor in our folder."""
+    if (root := own_root(instance.pid)) is None:
+        return None, [_why_no_bridge(instance)]
+    if root.name.startswith(LAUNCHED_PREFIX):
+        return "driven by the run that launched it", []
+    cause = f"Its bridge runs, but has written its descriptor into {bridges_folder(root)}."
+    return None, [Finding(code="no-bridge", cause=cause, fix=f"Set PLAYPROOF_BRIDGES to {root} here too.")]
+
+
+def _why_no_bridge(instance: Instance) -> Finding:
     if instance.kind == "player":
         return Finding(
             code="no-bridge",
             cause=f"The build has the bridge, but it has written no descriptor into {bridges_folder()}.",
             fix="Let it finish starting, and look for Playproof in its log. It must run as you, with the "
-            "same PLAYPROOF_BRIDGES. A player that `launch:` started keeps its descriptor to itself.",
+            "same PLAYPROOF_BRIDGES.",
         )
     if errors := _errors_in_log(instance):
         return Finding(
