@@ -196,21 +196,12 @@ class ScenarioResult:
         )
 
 
-def summary(results: Sequence[ScenarioResult]) -> str:
-    passed = sum(result.outcome == "passed" for result in results)
-    return score(passed, len(results), repeated=any(result.trial for result in results))
-
-
 def score(passed: int, runs: int, *, repeated: bool) -> str:
     return f"{passed} of {counted(runs, 'run' if repeated else 'scenario')} passed"
 
 
-def as_data(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> dict[str, Any]:
-    return overview(results, problems) | {"scenarios": [result.as_data() for result in results]}
-
-
 def overview(results: Sequence[ScenarioResult], problems: Sequence[Problem] = ()) -> dict[str, Any]:
-    """All of `as_data` but its scenarios."""
+    """All of results.json but its scenarios."""
     from playproof.evals.metrics import measure  # It imports this module.
 
     metrics = measure(results)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from io import StringIO
 from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -25,11 +24,6 @@ def write_junit(results: Sequence[ScenarioResult], stream: TextIO) -> None:
         indent(case := _case(result, repeated), level=2)
         stream.write(f"    {printable(tostring(case, encoding='unicode'))}\n")
     stream.write("  </testsuite>\n</testsuites>\n")
-
-
-def junit_xml(results: Sequence[ScenarioResult]) -> str:
-    write_junit(results, text := StringIO())
-    return text.getvalue()
 
 
 def _case(result: ScenarioResult, repeated: bool) -> Element:

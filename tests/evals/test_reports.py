@@ -10,9 +10,8 @@ from PIL import Image
 
 from playproof.cli.display import print_results
 from playproof.evals.reports import page, pictures, results_json, write_reports
-from playproof.evals.reports.junit import junit_xml
+from playproof.evals.reports.junit import write_junit
 from playproof.evals.reports.page import report_html
-from playproof.evals.results import as_data, summary
 from playproof.evals.runner import STOPPED
 from playproof.graphs.errors import PlayproofError
 from support.results import scenario, step, task, trials
@@ -46,7 +45,7 @@ def cards(html):
 
 def test_the_json_is_still_format_1_and_has_the_rates():
     data = json.loads(results_json(MIXED))
-    assert data == as_data(MIXED)
+    assert data["scenarios"] == [each.as_data() for each in MIXED]
     assert (data["format"], data["passed"], len(data["scenarios"])) == (1, False, 7)
     assert (data["metrics"]["pass_rate"], data["metrics"]["false_claim_rate"]) == (0.5, 1)
     assert [each["flake_rate"] for each in data["metrics"]["scenarios"]] == [0, 0.5, 0, 0]
@@ -54,11 +53,13 @@ def test_the_json_is_still_format_1_and_has_the_rates():
 
 def test_a_broken_task_keeps_a_run_from_passing():
     results = [*trials("a", "+"), task("free", passed=True, broken=True)]
-    assert (as_data(results)["passed"], summary(results)) == (False, "1 of 2 scenarios passed")
+    assert json.loads(results_json(results))["passed"] is False
+    assert "1 of 2 scenarios passed" in printed(results)
 
 
 def test_junit_tells_trials_apart_and_names_each_kind_of_fault():
-    suite = ElementTree.fromstring(junit_xml(MIXED)).find("testsuite")
+    write_junit(MIXED, text := StringIO())
+    suite = ElementTree.fromstring(text.getvalue()).find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["7", "2", "2"]
     faults = {case.get("name"): (case[0].tag, case[0].get("type")) for case in suite if len(case) > 1}
     assert faults == {
