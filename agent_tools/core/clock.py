@@ -49,9 +49,11 @@ class Clock:
     def release(self) -> None:
         """Leave the game running at its own speed, if we changed either."""
         self.frozen = False
-        self._stand(False)
-        if self._scaled:
-            self._link.call(self._link.adapter.reset_time_scale)
+        try:
+            self._stand(False)
+        finally:
+            if self._scaled:
+                self._link.call(self._link.adapter.reset_time_scale)
 
     def run_for_step(self) -> None:
         self._stand(False)

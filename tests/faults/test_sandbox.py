@@ -74,6 +74,14 @@ def test_time_is_put_back_although_the_answer_to_changing_it_was_lost(change, ar
     assert (sandbox.is_frozen, sandbox.world.time_scale) == (False, 1)
 
 
+def test_the_speed_is_put_back_although_unfreezing_fails():
+    with connect(sandbox := Struck()) as game:
+        game.set_time_scale(5)
+        game.freeze()
+        sandbox.fault, sandbox.moment, sandbox.stage = "cut", Moment(0, answered=True), "closing"
+    assert (sandbox.is_frozen, sandbox.world.time_scale) == (False, 1)
+
+
 def test_a_game_that_let_itself_go_can_be_frozen_again():
     with connect(sandbox := Struck()) as game:
         game.freeze()
