@@ -136,6 +136,7 @@ class Observation:
     outside_presses: int = 0
     """How many keys and buttons a person has pressed, whether or not the game was seen to react."""
     resets: int = 0
-    """How often a lost connection has made the game undo what the adapter had set, such as its speed."""
+    """How often the game has reloaded its scripts, or lost its connection and with it what the adapter had
+    set, such as its speed. Log lines from just before may be missing, with no number skipped."""
     last_log: int = 0
     """The number of the newest log entry, whether or not entries were requested."""

@@ -106,6 +106,11 @@ class Context:
         self.game.remember(self.progress.id, self.progress.dump() | {"serial": serial, "next": resume_at})
         self.progress.serial = serial
 
+    def note_who_watches(self) -> None:
+        """Another session has missed a part of the action's run, and may run the game at another speed."""
+        if self.attempt.session != self.game.session:
+            self.attempt.session = None
+
     def start_run(self, frame: Frame | None = None) -> tuple[Trace, Frame]:
         frame = frame or self.watcher.look(self.reader.request())
         if self.attempt.start is None:

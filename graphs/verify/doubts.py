@@ -49,14 +49,18 @@ def find_doubt(context: Context, streak: Streak, took: float) -> tuple[str, str]
 
 
 def _interruption(context: Context, run: Trace) -> tuple[str, str] | None:
-    if context.attempt.session is None:
+    step, attempt = context.step, context.attempt
+    if attempt.session is None:
         return (
             "the step was resumed after it had acted, and nobody watched in between",
             "Go on to the next step.",
         )
-    if any(trace.resets != context.progress.resets for trace in (run, *context.attempt.controls)):
+    # A reload is part of what these two do.
+    runs = (*attempt.controls, attempt.decoy, None if step.play or step.compile else run)
+    if any(trace and trace.resets != context.progress.resets for trace in runs):
         return (
-            "the connection to the game was cut meanwhile, which reset its speed and unplugged our devices",
+            "the connection to the game was cut meanwhile, or its scripts were reloaded, "
+            "which resets its speed, unplugs our devices and may lose log lines",
             "Set the time scale again if you had one, and go on to the next step.",
         )
     return None

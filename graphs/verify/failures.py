@@ -50,11 +50,8 @@ def failure(context: Context, run: Trace, streak: Streak) -> Stop:
         return Stop("probe-failed", run.problem, CHECK_FIRST)
     if context.reader.hits and (why := context.game.why_no_hit()):
         return Stop("probe-failed", why, "Check the file's name, and diagnose the debugger.")
-    if run.lost_lines and any(leaf.is_event for leaf in context.reader.leaves):
-        message = f"Expected {step.expect}, but {run.lost_lines} log lines were lost before they were read."
-        return Stop(
-            "probe-failed", message, f"Make the game log less, or expect something else. {CHECK_FIRST}"
-        )
+    if unread := _unread_log(context, run):
+        return unread
     if rounds := context.progress.rounds:
         message = f"The expectation ({step.expect}) came true in {rounds} of {rounds + 1} runs."
         return Stop(
@@ -85,6 +82,20 @@ def failure(context: Context, run: Trace, streak: Streak) -> Stop:
         f"{finding} {receipt.get('detail', '')}".strip(),
         f"{arrived}: look at the screen and the log, or raise `timeout` if the game is slow.",
     )
+
+
+def _unread_log(context: Context, run: Trace) -> Stop | None:
+    if not any(leaf.is_event for leaf in context.reader.leaves):
+        return None
+    if run.lost_lines:
+        why = f"{run.lost_lines} log lines were lost before they were read"
+        advice = "Make the game log less, or expect something else."
+    elif run.resets != context.progress.resets:
+        why = "a reload or a cut connection may have lost log lines before they were read"
+        advice = "Look in the game's own log file, or expect something else."
+    else:
+        return None
+    return Stop("probe-failed", f"Expected {context.step.expect}, but {why}.", f"{advice} {CHECK_FIRST}")
 
 
 def _text_taken_for_a_number(context: Context, run: Trace) -> str | None:

@@ -95,8 +95,10 @@ class Progress:
     rounds: int = 0
     """With an inexact restore, how many runs of the action have succeeded."""
     points: list[Any] = field(default_factory=list)
+    session: str | None = None
+    """The session that made the game ready for this step. Its end undoes that."""
     resets: int = 0
-    """The game's count of them when it was made ready for this step."""
+    """The game's count of them at that time."""
     decoy_sent: bool = False
     saved_after: str | None = None
     report: dict[str, Any] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from playproof.graphs.verify.stages.act import act, start_over
 from playproof.graphs.verify.stages.assess import assess
 from playproof.graphs.verify.stages.baseline import baseline
 from playproof.graphs.verify.stages.control import control, longer_control, rewind
-from playproof.graphs.verify.stages.preflight import preflight
+from playproof.graphs.verify.stages.preflight import preflight, ready_again
 from playproof.graphs.verify.stages.probe import probe
 from playproof.graphs.verify.stages.resolve import resolve
 from playproof.graphs.verify.stop import CHECK_FIRST, Stop, at_breakpoint, place_of, unreadable
@@ -106,6 +106,12 @@ def conclude(game: GamePort, progress: Progress) -> Verdict:
 
 def _run(context: Context, stage: StageName, disturbed: bool) -> StageName:
     progress = context.progress
+    if stage in _BEFORE_SENDING and progress.session != context.game.session:
+        ready_again(context)
+        if progress.attempt.controls and not disturbed:  # They ran with the other session's speed.
+            progress.rounds = 0
+            context.new_attempt()
+            return "resolve"
     if not disturbed or (
         stage in ("preflight", "resolve") and not (progress.attempt.saved or progress.earlier)
     ):

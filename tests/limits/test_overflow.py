@@ -57,6 +57,25 @@ def test_lost_log_lines_weaken_only_what_they_could_have_changed(verify_on, when
     assert (verdict.status, words in verdict.message) == (status, True), verdict.message
 
 
+@pytest.mark.parametrize(
+    ("step", "status"),
+    [
+        (AFTER, "observed"),
+        (SAVED, "probe-failed"),
+        ({"compile": True, "expect": {"scene": "After"}}, "verified"),
+        ({"compile": True, "expect": {"log": "Saved"}}, "probe-failed"),
+    ],
+)
+def test_a_reload_may_have_lost_log_lines(verify_on, step, status):
+    toy = Toy(
+        {"inputs": {"click", "compile"}},
+        scene=scene_after_input,
+        resets=lambda toy: int(after_the_input(toy)),
+    )
+    verdict = verify_on(toy, step, control_for=0.05, timeout=0.05, hold_for=0)
+    assert (verdict.status, "reload" in verdict.message) == (status, status != "verified"), verdict.message
+
+
 def test_the_lines_of_a_paired_control_are_not_taken_for_lost(rig):
     game = rig(scene="Shop")
     paired = {"control": "paired", "decoy": {"click": "Back"}}

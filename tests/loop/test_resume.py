@@ -1,6 +1,7 @@
 """Nobody buys a second sword, however a step is cut short and taken up again."""
 
 import asyncio
+import math
 import os
 import signal
 import subprocess
@@ -22,6 +23,7 @@ from playproof.agent_tools import connect
 from playproof.agent_tools.adapters.sandbox import Sandbox
 from playproof.graphs import Step
 from support.rigged import BUY, OPEN_SHOP
+from support.toy import Toy
 
 THREAD = {"configurable": {"thread_id": "thread"}}
 
@@ -126,8 +128,48 @@ def test_the_journal_covers_checkpoints_that_were_lost():
 
 def test_killed_in_a_longer_control_returns_to_after_the_action():
     sandbox = Mortal("restore", nth=3, after=True, scene="Shop", faults=["late_effect"])
-    assert run_and_resume(sandbox, BUY)["status"] == "verified"
+    assert run_and_resume(sandbox, BUY)["status"] == "observed"
     assert sandbox.world.state.gold == 50
+
+
+class Pluggable(Toy):
+    """Ignores its keys, but changes scene soon after a keyboard is plugged in."""
+
+    plugged_at = math.inf
+
+    def __init__(self):
+        super().__init__(scene=lambda toy: "After" if toy.now > toy.plugged_at + 0.2 else "Before")
+
+    def prepare(self, action):
+        self.plugged_at = min(self.plugged_at, self.now)
+
+    def send(self, input):
+        self.prepare(input.action)
+        return super().send(input)
+
+    def close(self):
+        self.plugged_at = math.inf
+
+
+def resumed_before(stage, adapter, step, set_up=lambda game: None):
+    saver = InMemorySaver()
+    with connect(adapter, keep_frames=False) as game:
+        set_up(game)
+        game.graph(saver).invoke({"step": step}, THREAD, interrupt_before=[stage])
+    with connect(adapter, keep_frames=False) as game:
+        return game.graph(saver).invoke(None, THREAD)["verdict"]
+
+
+def test_another_session_plugs_the_devices_in_again_before_the_control():
+    verdict = resumed_before("control", Pluggable(), {"key": "W", "expect": {"scene": "After"}})
+    assert (verdict["status"], verdict["sent"]) == ("control-failed", False)
+
+
+def test_another_session_does_not_trust_a_control_that_ran_at_another_speed():
+    sandbox = Sandbox(scene="Shop", faults=["dead_button", "passive_income"])
+    step = {"click": "Buy", "expect": {"value": "player.gold", "increases": True}, "control": "idle"}
+    verdict = resumed_before("act", sandbox, step, lambda game: game.set_time_scale(0))
+    assert verdict["status"] == "control-failed"
 
 
 def test_an_idle_decoy_is_not_sent_again():

@@ -14,6 +14,7 @@ from playproof.agent_tools.adapters.unity.client import BridgeError, Client
 from playproof.agent_tools.unity_local.discovery import bridges_folder, read_descriptor
 from playproof.graphs import PlayproofError
 from playproof.graphs.inputs import Receipt
+from playproof.graphs.observations import Request
 from unity.relay import Relay
 from unity.rig.player import start_rig
 
@@ -153,6 +154,7 @@ def test_a_step_waits_through_a_long_reload(unity_game):
     threading.Timer(25, game.player.poke, ["bridge Start"]).start()
     assert (game.verify(BUY).status, game.player.poke("gold")) == ("verified", "50")
     assert game.probe().frame > before.frame
+    assert game._link.observe(Request()).resets == 1
 
 
 def test_an_input_cut_off_by_a_reload_is_unknown_and_not_sent_again(unity_game):

@@ -88,7 +88,7 @@ class UnityAdapter(Adapter):
         self._playing = seen.state == "playing"
         if self._set_on not in (None, self._client.reconnections):
             self._resets, self._set_on = self._resets + 1, None
-        seen.resets = self._resets
+        seen.resets = self._resets + self._timeline.reloads
         return seen
 
     def _look(self, request: Request) -> Observation:

@@ -52,6 +52,7 @@ class Timeline:
 
     def __init__(self) -> None:
         self._instance: str | None = None
+        self.reloads = 0
         self._before = self._latest = (0, 0.0, 0, 0)
 
     def arguments(self, request: Request, instance: str) -> dict[str, Any]:
@@ -92,6 +93,7 @@ class Timeline:
 
     def _follow(self, instance: str) -> None:
         if instance != self._instance:
+            self.reloads += self._instance is not None
             self._instance, self._before = instance, self._latest
 
 

@@ -64,6 +64,7 @@ def longer_control(context: Context) -> StageName:
     """Run a paired control that the action's run outlasted again, then return to after the action."""
     progress, run = context.progress, context.attempt.run
     assert run is not None
+    context.note_who_watches()
     if progress.saved_after is None:
         progress.saved_after = context.save()
         context.commit("longer_control")

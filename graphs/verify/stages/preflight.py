@@ -44,9 +44,21 @@ def preflight(context: Context) -> StageName:
     _check_alive(context)
     if step.condition and not _holds_now(context, step.condition):
         raise Stop("skipped", f"The condition ({step.condition}) is false.", "Go on to the next step.")
-    if step.input:
-        context.game.prepare(step.input)
+    _prepare(context)
     return "resolve"
+
+
+def ready_again(context: Context) -> None:
+    """For a step that another session takes up. Its repairs and devices went with the first."""
+    context.progress.note(repairs=context.game.repair())
+    _check_alive(context)
+    _prepare(context)
+
+
+def _prepare(context: Context) -> None:
+    if context.step.input:
+        context.game.prepare(context.step.input)
+    context.progress.session = context.game.session
 
 
 def _check_twins(context: Context) -> None:

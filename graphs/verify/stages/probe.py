@@ -17,8 +17,7 @@ def probe(context: Context) -> StageName:
     if attempt.input_id and attempt.receipt is None:
         # The process died while sending. Ask, and never send again.
         attempt.receipt = plain(context.game.receipt(attempt.input_id))
-    if attempt.session != context.game.session:
-        attempt.session = None
+    context.note_who_watches()
     progress.note(receipt=attempt.receipt)
     if step.input and not attempt.may_have_arrived:
         return "assert"
