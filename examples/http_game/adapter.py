@@ -4,9 +4,15 @@ import json
 from urllib.parse import quote
 from urllib.request import urlopen
 
-from playproof.agent_tools.adapters.base import Adapter
-from playproof.graphs.inputs import Input, Receipt
-from playproof.graphs.observations import Capabilities, Control, Observation, Request
+from playproof.agent_tools.adapters import (
+    Adapter,
+    Capabilities,
+    Control,
+    Input,
+    Observation,
+    Receipt,
+    Request,
+)
 
 
 class HttpGame(Adapter):

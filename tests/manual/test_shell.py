@@ -96,7 +96,8 @@ def test_its_lines_work(example, folder, request):
     for words, fixture in SETTINGS.items():
         if words in example.text:
             request.getfixturevalue(fixture)
-    for line in example.text.replace("\\\n", "").splitlines():
+    text = request.getfixturevalue("http_game")(example.text) if "HttpGame" in example.text else example.text
+    for line in text.replace("\\\n", "").splitlines():
         if words := list(dropwhile(re.compile(r"\w+=").match, shlex.split(line, comments=True))):
             program = words[0].rpartition("/")[2]
             if program not in OTHERS:
