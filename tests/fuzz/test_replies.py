@@ -13,7 +13,8 @@ from fuzz.sockets import PATIENCE, framed, headers
 from hypothesis import example, given
 
 from playproof.agent_tools.adapters.unity import UnityAdapter, wire
-from playproof.agent_tools.adapters.unity.wire import BridgeError, Wire
+from playproof.agent_tools.adapters.unity.errors import BridgeError
+from playproof.agent_tools.adapters.unity.wire import Wire
 from playproof.agent_tools.unity_local.discovery import Descriptor
 from playproof.graphs import PlayproofError
 from playproof.graphs.actions import Command, Compile, Key

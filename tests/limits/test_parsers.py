@@ -5,7 +5,7 @@ import re
 import pytest
 from limits.test_figures import ROOT, limit
 
-from playproof.agent_tools.adapters.unity import wire
+from playproof.agent_tools.adapters.unity import framing as bridge_framing
 from playproof.agent_tools.debugger import framing
 from playproof.agent_tools.debugger.mono import arguments
 from playproof.agent_tools.debugger.mono.inspection import EvaluationError
@@ -46,9 +46,9 @@ def test_the_bridges_constants(row, file, name):
 
 def test_pythons_constants():
     figures = {
-        "Bridge request": wire._MAX_REQUEST,
-        "Bridge request nesting": wire._MAX_DEPTH,
-        "Bridge reply": wire._MAX_HEADER >> 20,
+        "Bridge request": bridge_framing._MAX_REQUEST,
+        "Bridge request nesting": bridge_framing._MAX_DEPTH,
+        "Bridge reply": bridge_framing._MAX_HEADER >> 20,
         "DAP message": framing.MAX_MESSAGE_BYTES >> 20,
         "DAP nesting": framing.MAX_DEPTH,
         "DAP text": arguments.MAX_TEXT,

@@ -25,7 +25,6 @@ _SPARE = 30
 _PATIENCE = 10
 """Seconds for which the game may stand still in a restore, or as a device is plugged in."""
 _ONE_FRAME, _SLOWEST_FRAME = 0.02, 0.2
-_NO_ANSWER = ("expired", "lost", "unreachable")
 _STALL = (
     "Unity's main thread does not answer. It may be loading, behind a modal dialog, stopped in a debugger, "
     "in an endless loop (pause it in the debugger to see), "
@@ -97,7 +96,7 @@ class UnityAdapter(Adapter):
             instance = self._client.wait_for_bridge(0).greeting["instance"]
             reply = self._client.call("observe", self._timeline.arguments(request, instance), timeout=timeout)
         except BridgeError as error:
-            if error.code not in _NO_ANSWER:
+            if not error.is_silence:
                 raise
             if self._client.has_ended:
                 return Observation(state="stopped", reason=self._ending())
@@ -176,7 +175,7 @@ class UnityAdapter(Adapter):
             self._client.wait_for_bridge(self._reload_timeout)
             return self._environment("fix")
         except BridgeError as error:
-            if error.code not in _NO_ANSWER:
+            if not error.is_silence:
                 raise
             return []  # The check that frames advance comes next, and names the stall.
 

@@ -7,7 +7,8 @@ from uuid import uuid4
 
 import psutil
 
-from playproof.agent_tools.adapters.unity.wire import HELD, BridgeError, Reply, Wire
+from playproof.agent_tools.adapters.unity.errors import BridgeError
+from playproof.agent_tools.adapters.unity.wire import HELD, Reply, Wire
 from playproof.agent_tools.unity_local.discovery import Descriptor, read_descriptor
 from playproof.graphs.inputs import Running
 

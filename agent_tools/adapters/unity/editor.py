@@ -13,7 +13,6 @@ Status = dict[str, Any]
 
 _POLL = 0.1
 _ONE_TRY = 5
-_NO_ANSWER = ("expired", "lost", "unreachable")
 
 
 def play(client: Client, input: Input, timeout: float) -> Receipt:
@@ -89,7 +88,7 @@ def _status(client: Client) -> Status | None:
     try:
         return client.call("editor", timeout=_ONE_TRY).result
     except BridgeError as error:
-        if error.code not in _NO_ANSWER:
+        if not error.is_silence:
             raise
         return None
 

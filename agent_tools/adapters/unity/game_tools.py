@@ -10,7 +10,7 @@ from PIL import Image
 
 from playproof.agent_tools.adapters.commands import GameCommand
 from playproof.agent_tools.adapters.unity.client import BridgeError, Client, Reply
-from playproof.agent_tools.adapters.unity.wire import well_formed
+from playproof.agent_tools.adapters.unity.errors import well_formed
 from playproof.agent_tools.vision import contact_sheet
 from playproof.graphs.inputs import Receipt
 

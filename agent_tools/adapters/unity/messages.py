@@ -3,8 +3,8 @@
 from typing import Any
 
 from playproof.agent_tools.adapters.unity.client import Reply
+from playproof.agent_tools.adapters.unity.errors import well_formed
 from playproof.agent_tools.adapters.unity.game_tools import rgb_image, tool_receipt
-from playproof.agent_tools.adapters.unity.wire import well_formed
 from playproof.graphs.actions import Action, Key, Sequence, Target
 from playproof.graphs.inputs import Aim, Input, Receipt
 from playproof.graphs.observations import Control, LogEntry, Observation, Request

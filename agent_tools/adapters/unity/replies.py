@@ -4,8 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from playproof.agent_tools.adapters.unity.errors import BridgeError, ErrorCode, malformed
 from playproof.graphs.inputs import Outcome
 from playproof.graphs.observations import LogLevel
+
+_BRIDGES_CODES: tuple[ErrorCode, ...] = ("expired", "refused", "failed", "unknown")
 
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 _Size = Annotated[list[Annotated[int, Field(ge=0, le=2**15)]], Field(min_length=2, max_length=2)]
@@ -152,6 +155,21 @@ _SHAPES: dict[str, type[_Shape]] = {
     "save": _Saved,
     "editor": _Editor,
 }
+
+
+def result_of(command: str, header: dict[str, Any]) -> dict[str, Any]:
+    """What a reply holds, unless that is an error or a flaw, which is raised."""
+    error, result = header.get("error"), header.get("result")
+    if isinstance(error, dict):
+        code, message = error.get("code"), error.get("message")
+        if code not in _BRIDGES_CODES or not isinstance(message, str):
+            raise malformed("an error without a known code and a message")
+        raise BridgeError(code, message)
+    if not isinstance(result, dict):
+        raise malformed("neither a result nor an error")
+    if flaw := flaw_in(command, result):
+        raise malformed(flaw)
+    return result
 
 
 def flaw_in(command: str, result: Any) -> str | None:

@@ -1,63 +1,28 @@
-"""One socket to a bridge: framing, the handshake, and replies matched to requests."""
+"""One socket to a bridge: the handshake, and replies matched to requests."""
 
-import json
 import socket
-import struct
-import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from playproof.agent_tools.adapters.unity.replies import flaw_in
+from playproof.agent_tools.adapters.unity.errors import BridgeError
+from playproof.agent_tools.adapters.unity.framing import Message, framed, receive
+from playproof.agent_tools.adapters.unity.replies import flaw_in, result_of
 from playproof.agent_tools.unity_local.discovery import Descriptor
-from playproof.graphs.errors import PlayproofError
 from playproof.graphs.inputs import Running
 
 PROTOCOL = 1
 HELD = "A debugger has stopped the game."
 
-ErrorCode = Literal["expired", "refused", "failed", "unknown", "lost", "held", "unreachable"]
-
-_LENGTHS = struct.Struct(">II")
-_MAX_HEADER, _MAX_BODY = 64 << 20, 256 << 20
-_MAX_REQUEST, _MAX_DEPTH = 1 << 20, 64
-_BRIDGES_CODES: tuple[ErrorCode, ...] = ("expired", "refused", "failed", "unknown")
 _HANDSHAKE_TIMEOUT = 3
 _SEND_TIMEOUT = 10
 _CANCEL_WITHIN = 5
 _CHECK_EVERY = 0.5
 _POLL = 0.05
-
-_Message = tuple[dict[str, Any], bytearray]
-
-
-class BridgeError(PlayproofError):
-    """After "expired", "refused" and "unreachable" the command did nothing. After the others, it may have."""
-
-    def __init__(self, code: ErrorCode, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-
-
-def malformed(flaw: object) -> BridgeError:
-    return BridgeError(
-        "failed",
-        f"Unity's reply breaks the protocol ({flaw}). Use the same version of its package and of Playproof.",
-    )
-
-
-@contextmanager
-def well_formed() -> Iterator[None]:
-    """Around code that fits a reply's parts together. Each has the right type, but they may disagree."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, RecursionError) as error:
-        raise malformed(f"{error!r:.200}") from error
 
 
 @dataclass(frozen=True)
@@ -68,7 +33,7 @@ class Reply:
     """Which run of the bridge answered. A domain reload starts a new one."""
 
 
-class _Answer(Future[_Message]):
+class _Answer(Future[Message]):
     def __init__(self) -> None:
         super().__init__()
         self.progress: deque[dict[str, Any]] = deque()
@@ -136,7 +101,7 @@ class Wire:
             ) from error
         finally:
             self._waiting.pop(request_id, None)
-        return Reply(_result(command, header), body, self.greeting["instance"])
+        return Reply(result_of(command, header), body, self.greeting["instance"])
 
     def hold(self, held: bool) -> None:
         """While a debugger holds the game, calls fail at once. Those that were sent before are withdrawn."""
@@ -154,7 +119,7 @@ class Wire:
 
     def _withdraw_all(self) -> None:
         with suppress(OSError):  # A closed connection withdraws them too.
-            self._socket.sendall(_framed({"id": "halt", "command": "halt"}))
+            self._socket.sendall(framed({"id": "halt", "command": "halt"}))
 
     def _require_awake(self, answer: _Answer, request_id: str, running: Running, patience: float) -> None:
         """A slow game answers a small question in its next frame. One that hangs does not."""
@@ -168,7 +133,7 @@ class Wire:
 
     def _await(
         self, answer: _Answer, request_id: str, timeout: float, running: Running, patience: float | None
-    ) -> _Message:
+    ) -> Message:
         deadline, heard_at = time.monotonic() + timeout, time.monotonic()
         while not answer.done() and not running.cancelled and time.monotonic() < deadline:
             with suppress(TimeoutError):
@@ -187,10 +152,10 @@ class Wire:
         try:
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._send({"protocol": PROTOCOL, "token": self.descriptor.token})
-            header = self._receive(time.monotonic() + _HANDSHAKE_TIMEOUT)[0]
+            header = receive(self._socket, time.monotonic() + _HANDSHAKE_TIMEOUT)[0]
         except (OSError, ValueError) as error:
             raise BridgeError("unreachable", f"{self.descriptor} did not shake hands: {error}.") from error
-        greeting = _result("", header)
+        greeting = result_of("", header)
         if greeting.get("protocol") != PROTOCOL or flaw_in("handshake", greeting):
             raise BridgeError(
                 "refused", f"{self.descriptor} does not speak protocol {PROTOCOL}. Update its package."
@@ -198,7 +163,7 @@ class Wire:
         return greeting
 
     def _send(self, header: dict[str, Any]) -> None:
-        message = _framed(header)
+        message = framed(header)
         with self._sending:
             if self._held:
                 raise BridgeError("held", HELD)
@@ -212,9 +177,9 @@ class Wire:
     def _read_all(self) -> None:
         try:
             while True:
-                header, body = self._receive()
+                header, body = receive(self._socket)  # No deadline: each caller has one of its own.
                 if "id" not in header and "error" in header:  # Why the bridge is about to hang up.
-                    _result("", header)
+                    result_of("", header)
                 request_id = header["id"] if isinstance(header.get("id"), str) else ""
                 if "progress" in header:
                     answer = self._waiting.get(request_id)
@@ -226,64 +191,3 @@ class Wire:
             self.is_open = False
             self._socket.close()
             self._fail_all(ConnectionError(error))
-
-    def _receive(self, deadline: float | None = None) -> _Message:
-        """The reading thread has no deadline: each caller has one of its own."""
-        header_length, body_length = _LENGTHS.unpack(self._read(_LENGTHS.size, deadline))
-        if header_length > _MAX_HEADER or body_length > _MAX_BODY:
-            raise ValueError("a message is over the size limit")
-        try:
-            header = json.loads(self._read(header_length, deadline))
-        except RecursionError:
-            raise ValueError("a message is nested too deeply") from None
-        if not isinstance(header, dict):
-            raise ValueError("a message is not a JSON object")
-        return header, self._read(body_length, deadline)
-
-    def _read(self, count: int, deadline: float | None) -> bytearray:
-        data = bytearray(count)
-        left = memoryview(data)
-        while left:
-            if deadline is not None and time.monotonic() > deadline:
-                raise TimeoutError("timed out")
-            try:
-                got = self._socket.recv_into(left)
-            except TimeoutError:
-                continue
-            if got == 0:
-                raise ConnectionError("Unity closed the connection")
-            left = left[got:]
-        return data
-
-
-def _framed(header: dict[str, Any]) -> bytes:
-    _require_readable(header, _MAX_DEPTH)
-    data = json.dumps(header).encode()
-    if len(data) > _MAX_REQUEST:
-        raise BridgeError("refused", f"The request is {len(data)} bytes, and the limit is {_MAX_REQUEST}.")
-    return _LENGTHS.pack(len(data), 0) + data
-
-
-def _require_readable(value: Any, depth_left: int) -> None:
-    """The bridge hangs up on JSON that it cannot read, which would leave every call's outcome unknown."""
-    if not depth_left:
-        raise BridgeError("refused", f"The request is nested over {_MAX_DEPTH} deep. Pass plainer data.")
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            _require_readable(item, depth_left - 1)
-    elif isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
-        raise BridgeError("refused", "The request holds a number that is infinite, NaN or beyond a double.")
-
-
-def _result(command: str, header: dict[str, Any]) -> dict[str, Any]:
-    error, result = header.get("error"), header.get("result")
-    if isinstance(error, dict):
-        code, message = error.get("code"), error.get("message")
-        if code not in _BRIDGES_CODES or not isinstance(message, str):
-            raise malformed("an error without a known code and a message")
-        raise BridgeError(code, message)
-    if not isinstance(result, dict):
-        raise malformed("neither a result nor an error")
-    if flaw := flaw_in(command, result):
-        raise malformed(flaw)
-    return result
