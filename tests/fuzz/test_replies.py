@@ -175,6 +175,21 @@ def test_a_greeting_that_trickles_in_is_given_up_on(monkeypatch):
         wire_to(port)
 
 
+def test_a_request_that_was_only_partly_sent_ends_the_connection(monkeypatch):
+    def serve(connection, _):
+        connection.sendall(GREETING)
+        given_up.wait(PATIENCE)
+
+    given_up = threading.Event()
+    monkeypatch.setattr(wire, "_SEND_TIMEOUT", 0.05)
+    with mock(serve) as port, wire_to(port) as connection:
+        for _ in range(100):  # Far more than a socket's buffers hold.
+            with pytest.raises(BridgeError):
+                connection.call("1", "save", {"a": "a" * 1_000_000}, 0, 0)
+        given_up.set()
+        assert not connection.is_open
+
+
 def test_the_reason_for_hanging_up_reaches_the_caller():
     def serve(connection, requests):
         connection.sendall(GREETING)

@@ -119,7 +119,7 @@ class Wire:
 
     def _withdraw_all(self) -> None:
         with suppress(OSError):  # A closed connection withdraws them too.
-            self._socket.sendall(framed({"id": "halt", "command": "halt"}))
+            self._write(framed({"id": "halt", "command": "halt"}))
 
     def _require_awake(self, answer: _Answer, request_id: str, running: Running, patience: float) -> None:
         """A slow game answers a small question in its next frame. One that hangs does not."""
@@ -167,7 +167,14 @@ class Wire:
         with self._sending:
             if self._held:
                 raise BridgeError("held", HELD)
+            self._write(message)
+
+    def _write(self, message: bytes) -> None:
+        try:
             self._socket.sendall(message)
+        except BaseException:
+            self.close()  # The bridge would take all that follows for the rest of this one.
+            raise
 
     def _fail_all(self, error: Exception) -> None:
         while self._waiting:
