@@ -5,12 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from playproof.agent_tools.connection import connect
+    from playproof.agent_tools.core.actors import acting_as, under_ticket
     from playproof.agent_tools.game import Game
     from playproof.agent_tools.tools import GameToolkit
 
-__all__ = ["Game", "GameToolkit", "connect"]
+__all__ = ["Game", "GameToolkit", "acting_as", "connect", "under_ticket"]
 
-_MODULES = {"Game": "game", "GameToolkit": "tools", "connect": "connection"}
+_MODULES = {
+    "Game": "game",
+    "GameToolkit": "tools",
+    "acting_as": "core.actors",
+    "connect": "connection",
+    "under_ticket": "core.actors",
+}
 
 
 def __getattr__(name: str) -> Any:

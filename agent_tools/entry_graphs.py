@@ -21,6 +21,8 @@ from playproof.graphs import PlayproofError, agents
 from playproof.graphs.agents.assembly import Agent
 from playproof.graphs.verify.graph import VerifyGraph
 
+__all__ = ["bug_hunter", "playtester", "verify"]
+
 _PLAYING: tuple[Group, ...] = ("eyes", "hands", "pixels", "game")
 _connecting = Lock()
 

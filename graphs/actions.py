@@ -8,6 +8,11 @@ from playproof.graphs.geometry import Point, Region
 from playproof.graphs.keys import parse_keys
 from playproof.graphs.schema import Schema, Seconds, Words
 
+__all__ = [
+    "Action", "Click", "Command", "Compile", "Drag", "Gamepad", "Key", "Look",
+    "Move", "Play", "Scroll", "Sequence", "Set", "Target", "Type", "Wait",
+]  # fmt: skip
+
 Button = Literal["left", "right", "middle"]
 GamepadButton = Literal[
     "south", "east", "west", "north", "start", "select", "up", "down", "left", "right",
