@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from playproof.graphs.geometry import Box, Point
+from playproof.graphs.geometry import Box, Point, center
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -78,6 +78,10 @@ class Control:
     value: bool | float | str | None = None
     enabled: bool = True
     covered_by: str | None = None
+
+    @property
+    def aim_point(self) -> Point | None:
+        return self.point or (self.box and center(self.box))
 
     @property
     def out_of_view(self) -> bool:

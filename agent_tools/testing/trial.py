@@ -11,7 +11,7 @@ from playproof.agent_tools.adapters.well_formed import well_formed
 from playproof.agent_tools.testing.example import Example
 from playproof.agent_tools.vision import locate_image, locate_text
 from playproof.graphs.actions import Target
-from playproof.graphs.geometry import center, inside
+from playproof.graphs.geometry import inside
 from playproof.graphs.inputs import Aim, Input, Receipt
 from playproof.graphs.labels import match_kind
 from playproof.graphs.observations import Control, Observation, Request
@@ -138,7 +138,9 @@ class Trial:
 
     def _matches(self, target: Target) -> list[Aim]:
         if self.can.ui and not (target.image or target.via):
-            aims = [Aim("ui", _point(each), each) for each in self.look().controls or () if _is(target, each)]
+            aims = [
+                Aim("ui", each.aim_point, each) for each in self.look().controls or () if _is(target, each)
+            ]
             region = target.region
             return [aim for aim in aims if not region or (aim.point and inside(aim.point, region))]
         frame = self.look(image=self.can.capture).image
@@ -154,7 +156,3 @@ def _is(target: Target, control: Control) -> bool:
     if target.text:
         return control.kind != "label" and match_kind(target.text, control.text) == "exact"
     return control.name == target.name or control.path == target.path
-
-
-def _point(control: Control) -> tuple[float, float] | None:
-    return control.point or (center(control.box) if control.box else None)

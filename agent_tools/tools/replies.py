@@ -13,7 +13,6 @@ from PIL import Image
 
 from playproof.agent_tools.core.shots import shrink
 from playproof.agent_tools.tools.snapshots import hit_row
-from playproof.graphs.geometry import center
 from playproof.graphs.observations import Control
 from playproof.graphs.plain import local_path
 from playproof.graphs.sightings import Candidate
@@ -126,7 +125,7 @@ def control_row(control: Control) -> dict[str, Any]:
         hidden_text=control.hidden_text,
         name=None if control.path.rpartition("/")[2] == control.name else control.name,
         path=control.path,
-        at=None if control.out_of_view else _whole(control.point or (control.box and center(control.box))),
+        at=None if control.out_of_view else _whole(control.aim_point),
         out_of_view=control.out_of_view or None,
         value=control.value,
         disabled=not control.enabled or None,

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from playproof.graphs.actions import Target
 from playproof.graphs.errors import PlayproofError
-from playproof.graphs.geometry import Point, center, inside, scaled
+from playproof.graphs.geometry import Point, inside, scaled
 from playproof.graphs.inputs import Aim
 from playproof.graphs.observations import UNLISTED, Control, Observation
 from playproof.graphs.port import GamePort
@@ -38,7 +38,7 @@ class Aimer:
         if matches:
             control = matches[self._choose(target, [candidate for candidate, _ in matches])][1]
             _refuse_if_blocked(target, control)
-            return Aim("ui", _point(control), control)
+            return Aim("ui", control.aim_point, control)
         if seen.image is not None and (target.text or target.image):
             return self._by_pixels(target, seen)
         raise _missing(target, _listed_labels(target, seen))
@@ -53,7 +53,7 @@ class Aimer:
             return []
         controls = listed.within(seen.controls, target.region and scaled(target.region, self.scale))
         return [
-            (Candidate(_point(control), control.box, 1, kind, control.text, control.path), control)
+            (Candidate(control.aim_point, control.box, 1, kind, control.text, control.path), control)
             for kind, control in listed.best_matches(target, controls)
         ]
 
@@ -108,10 +108,6 @@ class Aimer:
                 "Give pixels of the image last shown, from its top left corner.",
             )
         return point
-
-
-def _point(control: Control) -> Point | None:
-    return control.point or (control.box and center(control.box))
 
 
 def _control_at(point: Point, seen: Observation) -> Control | None:

@@ -10,7 +10,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from playproof.agent_tools.core.secrets import MASK_START
 from playproof.graphs.actions import Target
 from playproof.graphs.errors import PlayproofError
-from playproof.graphs.geometry import Point, center
+from playproof.graphs.geometry import Point
 from playproof.graphs.observations import Control
 from playproof.graphs.verify.listed import best_matches
 
@@ -28,9 +28,9 @@ def click_on(control: Control, among: Sequence[Control]) -> str:
             counted = target | {"nth": found.index(True)}
     if counted:
         return _click(counted)
-    if control.box is None:
+    if control.aim_point is None:
         raise PlayproofError("This control has no text, name, path or place. Give it a name in the game.")
-    return click_at(control.point or center(control.box))
+    return click_at(control.aim_point)
 
 
 def click_at(point: Point) -> str:
