@@ -2,6 +2,7 @@
 
 import pytest
 
+from playproof.agent_tools.unity_local.discovery import bridges_folder
 from unity.rig.player import PlayerError
 
 RED, GREEN, BLUE, BACKGROUND = "255 0 0", "0 255 0", "0 0 255", "32 32 32"
@@ -11,9 +12,12 @@ RED, GREEN, BLUE, BACKGROUND = "255 0 0", "0 255 0", "0 0 255", "32 32 32"
 def test_a_scene_runs_and_quits_without_errors(player, scene):
     game = player(scene)
     assert game.poke("scene") == scene
+    descriptor = bridges_folder() / f"{game.process.pid}.json"
+    assert descriptor.exists()
     game.poke("quit")
     assert game.process.wait(60) == 0
     assert "  at " not in game.log
+    assert not descriptor.exists()
 
 
 def test_initializers_run_in_order_around_the_first_scene(player):

@@ -41,6 +41,8 @@ namespace Playproof
             current = holder.AddComponent<BridgeBehaviour>();
         }
 
+        void Awake() => Application.quitting += Quit;
+
         IEnumerator Start()
         {
             var endOfFrame = new WaitForEndOfFrame();
@@ -60,10 +62,17 @@ namespace Playproof
         // Some games clear out all that is kept between scenes when they return to their title.
         void OnDestroy()
         {
+            Application.quitting -= Quit;
             if (!quitting) Create();
         }
 
+        // Some versions of Unity send this before they ask wantsToQuit, so a player may yet run on. Play mode never does.
         void OnApplicationQuit()
+        {
+            if (Features.Host.IsEditor) Quit();
+        }
+
+        void Quit()
         {
             quitting = true;
             Stragglers.Clear();

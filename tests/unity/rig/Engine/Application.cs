@@ -29,6 +29,8 @@ namespace Rig
         public static void Quit(int exitCode)
         {
             Environment.ExitCode = exitCode;
+            // Some versions of Unity send this even if the answer is then no.
+            Messages.SendToAll("OnApplicationQuit");
             IsQuitting = (bool)Reflect.Call(typeof(Application), "Internal_ApplicationWantsToQuit");
         }
 
@@ -42,7 +44,6 @@ namespace Rig
 
         internal static void Shut()
         {
-            Messages.SendToAll("OnApplicationQuit");
             Log.Guard(() => Reflect.Call(typeof(Application), "Internal_ApplicationQuit"));
             Scenes.DestroyEverything();
             Environment.Exit(Environment.ExitCode);
