@@ -4,6 +4,7 @@ import json
 import socket
 import struct
 import threading
+from concurrent import futures
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -100,6 +101,17 @@ def test_a_command_that_timed_out_never_runs_afterwards(player):
         with pytest.raises(BridgeError) as recalled:
             client.call("recall", {"id": "late"}, timeout=30)
         assert (recalled.value.code, [shop.poke("gold") for _ in range(5)]) == ("expired", ["100"] * 5)
+
+
+def test_a_cancel_that_is_too_late_to_start_still_stops_its_input(shop):
+    """As when the game hangs just then. The rest must not be played once it wakes."""
+    with closing(Client(descriptor_of(shop))) as client, ThreadPoolExecutor() as pool:
+        wait = {"gestures": [{"kind": "wait", "seconds": 20}]}
+        long = pool.submit(client.call, "input", wait, id="long", timeout=30, lasts=300)
+        while not futures.wait([long], 0.05).done:
+            with pytest.raises(BridgeError):
+                client.call("cancel", {"id": "long"}, timeout=-1)
+    assert "cancelled part way" in str(long.exception())
 
 
 def test_a_long_command_does_not_block_a_capture(shop):

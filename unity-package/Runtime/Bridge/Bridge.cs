@@ -53,7 +53,7 @@ namespace Playproof
 
         public static void PumpEndOfFrame() => dispatcher?.PumpEndOfFrame();
 
-        public static void Cancel(string id) => dispatcher.Abort(job => job.Id == id, "The command was cancelled part way.");
+        public static void Cancel(string id) => dispatcher.Cancel(id);
 
         public static void LeaveGame()
         {

@@ -16,7 +16,7 @@ namespace Playproof
         /// <summary>Yield this to go on once the frame is drawn, or next frame if it never is.</summary>
         public static readonly object EndOfFrame = new object();
 
-        /// <summary>Set by a socket's thread, so that a tool which holds up the main thread can learn of it.</summary>
+        /// <summary>Set by a socket's thread, so that it counts even while the main thread is held up.</summary>
         public volatile bool IsCancelled;
 
         public string Id { get; }

@@ -7,6 +7,7 @@ namespace Playproof
     sealed class Dispatcher
     {
         const int MaxRunning = 256;
+        const string Cancelled = "The command was cancelled part way.";
 
         readonly Inbox inbox;
         readonly List<Job> running = new List<Job>();
@@ -21,6 +22,8 @@ namespace Playproof
         }
 
         public void PumpEndOfFrame() => StepRunning(onlyEndOfFrame: true);
+
+        public void Cancel(string id) => Abort(job => job.Id == id, Cancelled);
 
         /// <summary>Stops the jobs under way, which lets go of whatever they hold.</summary>
         public void Abort(Predicate<Job> which, string why)
@@ -62,6 +65,8 @@ namespace Playproof
                 if (!running.Contains(job)) continue;
                 job.Call.AtEndOfFrame = onlyEndOfFrame;
                 if (job.Call.IsWithdrawn()) Abort(job.Equals, "The game hung, or a debugger stopped it, part way.");
+                // The `cancel` itself may have expired while the game hung.
+                else if (job.Call.IsCancelled) Abort(job.Equals, Cancelled);
                 else if (Job.Now > job.EndBy || !job.Client.IsOpen) Abort(job.Equals, "The command was stopped part way.");
                 else if (!onlyEndOfFrame || job.Routine.Awaits == Call.EndOfFrame) Step(job);
             }
