@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from unity.rig import toolchain
-from unity.rig.build import PACKAGE, build_package, build_player, compile_assembly
+from unity.rig.build import PACKAGE, build_package, build_runtime, compile_assembly
 from unity.rig.configurations import FULL, Configuration
 
 HERE = Path(__file__).resolve().parent
@@ -21,7 +21,7 @@ def build_editor_assembly(configuration: Configuration = FULL) -> Path:
 
 def build_editor(configuration: Configuration, *, optimize=True) -> list[Path]:
     """As `build_player`, with the sample and the editor's life in place of the rig's game."""
-    engine, *scripts, _ = build_player(configuration)
+    engine, *scripts = build_runtime(configuration)
     scripts.append(build_stand_in())
     references = [*configuration.engine_assemblies(toolchain.managed()), engine, *scripts]
     sources = [HERE / "Editor.cs", *SAMPLE.glob("*.cs")]

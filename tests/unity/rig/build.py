@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import subprocess
 import sys
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatch
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from unity.rig import toolchain
 from unity.rig.asmdef import definitions
+from unity.rig.compiler import compile_errors
 from unity.rig.configurations import CONFIGURATIONS, FULL, Configuration
 
 RIG = Path(__file__).resolve().parent
@@ -59,17 +59,24 @@ def build_player(configuration: Configuration = FULL, *, optimize: bool = True) 
 
     `optimize` is about the game alone, so that a debugger costs one more assembly.
     """
-    unity_packages = configuration.package_assemblies(toolchain.managed()).values()
-    ours = build_package(configuration).values()
-    unity = [
-        *FULL.engine_assemblies(toolchain.managed()),
-        *FULL.package_assemblies(toolchain.managed()).values(),
-    ]
-    engine = compile_assembly("Engine", scripts("Engine"), unity, unsafe=True, suffix=".exe")
+    engine, *loaded = build_runtime(configuration)
+    references = dict.fromkeys([*unity_assemblies(), *loaded, engine])
     game = compile_assembly(
-        "Assembly-CSharp", scripts("Game"), [*unity, *ours, engine], configuration.defines, optimize=optimize
+        "Assembly-CSharp", scripts("Game"), references, configuration.defines, optimize=optimize
     )
-    return [engine, *unity_packages, *ours, game]
+    return [engine, *loaded, game]
+
+
+def build_runtime(configuration: Configuration) -> list[Path]:
+    """A player without its game."""
+    engine = compile_assembly("Engine", scripts("Engine"), unity_assemblies(), unsafe=True, suffix=".exe")
+    unity_packages = configuration.package_assemblies(toolchain.managed()).values()
+    return [engine, *unity_packages, *build_package(configuration).values()]
+
+
+def unity_assemblies() -> list[Path]:
+    managed = toolchain.managed()
+    return [*FULL.engine_assemblies(managed), *FULL.package_assemblies(managed).values()]
 
 
 def scripts(folder: str) -> list[Path]:
@@ -100,10 +107,8 @@ def compile_assembly(
     ]
 
     def run_compiler(folder: Path) -> None:
-        command = [*toolchain.csc(), "-noconfig", "-nologo", "-utf8output", f"-out:{folder / name}{suffix}"]
-        result = subprocess.run([*command, *arguments], capture_output=True, encoding="utf-8", timeout=300)
-        if result.returncode:
-            raise CompileError(f"{name} does not compile:\n{result.stdout}{result.stderr}")
+        if errors := compile_errors([f"-out:{folder / name}{suffix}", *arguments]):
+            raise CompileError("\n".join([f"{name} does not compile:", *errors]))
 
     return toolchain.cached(f"builds/{name}-{digest(arguments, texts)}", run_compiler) / f"{name}{suffix}"
 

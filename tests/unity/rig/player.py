@@ -43,6 +43,7 @@ def command_line(
     return [
         str(toolchain.mono()),
         "--debug",
+        "-O=-inline",  # Most of a short life goes on compiling to machine code.
         *agent,
         str(engine),
         "-dataPath",

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.IO;
 using System.Linq;
 using System.Reflection;
 using System.Reflection.Emit;
@@ -30,14 +31,11 @@ namespace Rig
             var missing = new Action(Missing).Method.MethodHandle.GetFunctionPointer();
             var served = new HashSet<MemberInfo>();
 
-            foreach (var type in modules.SelectMany(module => module.GetTypes()))
-            {
-                var calls = type.GetMethods(Declared | BindingFlags.NonPublic).Where(IsInternalCall).ToList();
-                foreach (var call in calls)
-                    Register(NameOf(call), missing);
-                if (natives.Contains(type.FullName))
-                    Bind(calls, natives[type.FullName].ToList(), adapters.DefineType("Rig.Adapters." + type.FullName.Replace('+', '.')), served);
-            }
+            foreach (var name in EveryCall(modules))
+                Register(name, missing);
+            foreach (var native in natives)
+                if (modules.Select(module => module.GetType(native.Key)).FirstOrDefault(found => found != null) is Type type)
+                    Bind(CallsOf(type).ToList(), native.ToList(), adapters.DefineType("Rig.Adapters." + native.Key.Replace('+', '.')), served);
 
             var idle = natives.SelectMany(group => group).SelectMany(native => MembersOf(native.type)).Except(served).ToList();
             if (idle.Any())
@@ -73,6 +71,28 @@ namespace Rig
             foreach (var adapter in adapters.CreateType().GetMethods(Declared))
                 Register(bound[adapter.Name], adapter.MethodHandle.GetFunctionPointer());
         }
+
+        /// <summary>Listing them takes a quarter of a start, so the first player leaves the list beside the engine.</summary>
+        static string[] EveryCall(IEnumerable<Assembly> modules)
+        {
+            var list = typeof(Binder).Assembly.Location + ".calls";
+            if (!File.Exists(list))
+            {
+                var draft = list + Guid.NewGuid();
+                File.WriteAllLines(draft, modules.SelectMany(module => module.GetTypes()).SelectMany(CallsOf).Select(NameOf));
+                try
+                {
+                    File.Move(draft, list);
+                }
+                catch (IOException) when (File.Exists(list))
+                {
+                    File.Delete(draft);
+                }
+            }
+            return File.ReadAllLines(list);
+        }
+
+        static IEnumerable<MethodInfo> CallsOf(Type type) => type.GetMethods(Declared | BindingFlags.NonPublic).Where(IsInternalCall);
 
         static IEnumerable<MemberInfo> MembersOf(Type native) =>
             native.GetMethods(Declared).Concat<MemberInfo>(native.GetFields(Declared));
