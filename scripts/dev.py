@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -20,9 +21,18 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 VENV = ROOT / ".venv"
 UV = "uv>=0.9,<1"
-TEST_PROCESSES = min(
-    (os.cpu_count() or 1) + 1, 8
-)  # One more than the cores, since many tests wait for a game.
+TEST_PROCESSES = min((os.cpu_count() or 1) + 2, 8)  # More than the cores, since many tests wait for a game.
+
+STATIC_CHECKS = [
+    ["ruff", "check"],
+    ["ruff", "format", "--check"],
+    *(
+        ["mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}"]
+        for platform in ("linux", "win32", "darwin")
+    ),
+    ["mypy", "--cache-dir", ".mypy_cache/linux", "--platform", "linux", "scripts", "examples"],
+    ["lint-imports"],
+]
 
 # Debian package: the program or the path pattern that shows it is installed, and the tests that need it.
 SYSTEM_PACKAGES = {
@@ -59,19 +69,17 @@ def main() -> int:
 
 
 def test(pytest_arguments: list[str]) -> int:
-    missing = install_system_packages(SYSTEM_PACKAGES)
-    checks = [
-        ["ruff", "check"],
-        ["ruff", "format", "--check"],
-        *(
-            ["mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}"]
-            for platform in ("linux", "win32", "darwin")
-        ),
-        ["mypy", "--cache-dir", ".mypy_cache/linux", "--platform", "linux", "scripts", "examples"],
-        ["lint-imports"],
-        ["pytest", f"--numprocesses={TEST_PROCESSES}", "--dist=loadfile", *pytest_arguments],
-    ]
-    failed = [check for check in checks if run(program(check[0]), *check[1:])]
+    # Reordered, the files with the fewest and slowest tests would come last, and leave cores idle.
+    dealing = [f"--numprocesses={TEST_PROCESSES}", "--dist=loadfile", "--no-loadscope-reorder"]
+    tests = ["pytest", *dealing, *pytest_arguments]
+    with ThreadPoolExecutor(1) as background:
+        findings = background.map(complaint_of, STATIC_CHECKS)
+        missing = install_system_packages(SYSTEM_PACKAGES)
+        failed = [tests] if run(program(tests[0]), *tests[1:]) else []
+        for check, complaint in zip(STATIC_CHECKS, findings, strict=True):
+            say(f"{' '.join(check)}: {complaint or 'passed'}")
+            if complaint:
+                failed.append(check)
     for package in missing:
         say(f"{package} is not installed. Tests skipped: {SYSTEM_PACKAGES[package][1]}.")
     if missing:
@@ -79,6 +87,14 @@ def test(pytest_arguments: list[str]) -> int:
     for check in failed:
         say(f"FAILED: {' '.join(check)}")
     return 1 if failed else 0
+
+
+def complaint_of(check: list[str]) -> str:
+    """What a check printed if it failed. It runs beside pytest, whose output must stay in one piece."""
+    command = [str(program(check[0])), *check[1:]]
+    done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True)
+    printed = (done.stdout + done.stderr).decode(errors="replace")
+    return f"exit code {done.returncode}\n{printed}" if done.returncode else ""
 
 
 def set_up(python: str, *, for_development: bool) -> None:
@@ -157,10 +173,13 @@ def program(name: str, venv: Path = VENV) -> Path:
 
 def run(*command: str | Path) -> int:
     say(" ".join([Path(command[0]).stem, *map(str, command[1:])]))
+    return subprocess.run(command, cwd=ROOT, env=environment()).returncode
+
+
+def environment() -> dict[str, str]:
     path = os.pathsep.join([str(program("python").parent), *os.get_exec_path()])
     # Many container images turn bytecode off, and then every process that a test starts compiles LangChain.
-    environment = {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
-    return subprocess.run(command, cwd=ROOT, env=environment).returncode
+    return {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def require(*command: str | Path, advice: str = "") -> None:
