@@ -1,6 +1,8 @@
 """Starts a command, and turns the ways in which it can end into exit codes."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -29,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     if arguments.command == "dap":  # It must start quickly, and it sees to its own streams and signals.
         import_module("playproof.cli.dap").execute()
+    atexit.register(gc.freeze)  # Or Python spends half a second on the way out, taking LangChain apart.
     stdout = sys.stdout
     # Whatever an adapter prints must not end up in the JSON.
     with _stopping_on_signals(), redirect_stdout(sys.stderr):
