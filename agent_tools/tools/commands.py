@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 from langchain_core.utils.json_schema import dereference_refs
@@ -105,11 +106,12 @@ def command_calls(commands: Iterable[GameCommand]) -> Iterator[type[Call]]:
             f"game_{command.name}" if command.name.startswith(_OURS) else command.name, taken, "game"
         )
         taken.add(name)
-        yield _call_for(command, name)
+        yield _call_for(name, command.name, command.description, json.dumps(command.parameters))
 
 
-def _call_for(command: GameCommand, tool: str) -> type[Call]:
-    schema = dereference_refs(command.parameters)
+@lru_cache(maxsize=256)
+def _call_for(tool: str, command: str, summary: str, json_schema: str) -> type[Call]:
+    schema = dereference_refs(json.loads(json_schema))
     fields: dict[str, Any] = {}
     parameters = {}
     taken = set(_COMMANDING)
@@ -123,9 +125,9 @@ def _call_for(command: GameCommand, tool: str) -> type[Call]:
         default = ... if required and not nullable else None
         description = _describe(shape, is_json=kind is None)
         fields[field] = (kind or JsonText, Field(default, alias=alias, description=description))
-    doc = command.description[:_LONGEST_DESCRIPTION] or command.name
+    doc = summary[:_LONGEST_DESCRIPTION] or command
     call = create_model(tool, __base__=_CommandCall, __doc__=doc, **fields)
-    call.tool, call.command, call.parameters = tool, command.name, parameters
+    call.tool, call.command, call.parameters = tool, command, parameters
     return call
 
 

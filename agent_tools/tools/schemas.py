@@ -1,6 +1,8 @@
 """JSON Schema in the plain dialect that every model provider takes."""
 
 from collections.abc import Collection
+from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 from langchain_core.utils.json_schema import dereference_refs
@@ -14,7 +16,7 @@ _PORTABLE = ("type", "enum", "minimum", "maximum", "minItems", "maxItems")
 
 
 def portable_schema(model: type[BaseModel], hidden: Collection[str]) -> Json:
-    return _object(dereference_refs(model.model_json_schema()), hidden)
+    return deepcopy(_object(_full_schema(model), hidden))
 
 
 def without_null(schema: Json) -> tuple[Json, bool]:
@@ -25,6 +27,12 @@ def without_null(schema: Json) -> tuple[Json, bool]:
     if len(others) != 1:
         return schema, len(others) < len(options)
     return {key: value for key, value in schema.items() if key != "anyOf"} | others[0], len(options) > 1
+
+
+@lru_cache(maxsize=512)
+def _full_schema(model: type[BaseModel]) -> Json:
+    """Kept, since pydantic takes milliseconds over each and a toolkit has dozens."""
+    return dereference_refs(model.model_json_schema())
 
 
 def _object(schema: Json, hidden: Collection[str]) -> Json:
