@@ -1,6 +1,7 @@
 """PaddleOCR's two networks, from whichever RapidOCR wheel is installed. Importing this is slow."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,7 +25,10 @@ _MODEL_ADVICE = "PLAYPROOF_OCR_MODEL (`ocr_model`) names a PaddleOCR text recogn
 
 class Detector:
     def __init__(self) -> None:
-        self._session = _session(_bundled("det"), threads=2)
+        # It computes with subnormal numbers, at a third of the speed unless they count as zero. onnxruntime
+        # may also switch that on for the thread that opens the session, so that must not be the caller's.
+        with ThreadPoolExecutor(1) as aside:
+            self._session = aside.submit(_session, _bundled("det"), threads=2, subnormals=False).result()
 
     def heat(self, pixels: Pixels) -> Pixels:
         """How likely each pixel is to lie in the core of a line. Both sides must be multiples of 32."""
@@ -69,7 +73,7 @@ def recogniser(path: Path | None) -> Recogniser:
     return Recogniser(path or _bundled("rec"))
 
 
-def _session(path: Path, threads: int) -> Any:
+def _session(path: Path, threads: int, *, subnormals: bool = True) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when onnxruntime is imported.
     import onnxruntime
 
@@ -80,6 +84,7 @@ def _session(path: Path, threads: int) -> Any:
     options.enable_mem_pattern = False  # It keeps a plan for each shape, and lines come in every width.
     # A thread that spins while it waits takes the core from the game, and from its partner.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.set_denormal_as_zero", "0" if subnormals else "1")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
