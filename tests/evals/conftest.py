@@ -3,6 +3,9 @@ from textwrap import dedent
 
 import pytest
 
+from playproof.evals.runner import run_scenario
+from playproof.evals.scenarios import load_scenarios
+
 
 @pytest.fixture
 def write(tmp_path, monkeypatch):
@@ -16,3 +19,12 @@ def write(tmp_path, monkeypatch):
         return path
 
     return write
+
+
+@pytest.fixture
+def run_task(write):
+    def run(text, listener=None, target=None, **choice):
+        [scenario] = load_scenarios([write(text)], target, {"keep_frames": False}, **choice)
+        return run_scenario(scenario, listener=listener)
+
+    return run

@@ -11,19 +11,24 @@ TASK = "goal: Open the shop.\nsuccess: [{scene: Shop}]\nsolution:\n  - click: Sh
 ONLY_OURS = ("-p", "playproof.evals.pytest_plugin", "--disable-plugin-autoload")
 
 
+@pytest.fixture(autouse=True)
+def _no_frames(monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_KEEP_FRAMES", "false")
+
+
 @pytest.fixture
 def run(pytester):
     """Runs pytest in this process, which keeps the modules that were slow to import."""
 
-    def run(*arguments):
+    def run(*arguments, plugins=ONLY_OURS):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("_pytest.pytester.SysModulesSnapshot.restore", lambda _: None)
-            return pytester.runpytest_inprocess(*ONLY_OURS, "--import-mode=importlib", *arguments)
+            return pytester.runpytest_inprocess(*plugins, "--import-mode=importlib", *arguments)
 
     return run
 
 
-def test_an_agents_run_replays_under_pytest_and_fails_there_when_the_button_is_dead(pytester):
+def test_an_agents_run_replays_under_pytest_and_fails_there_when_the_button_is_dead(pytester, run):
     from langchain.agents import create_agent
 
     def script():
@@ -39,10 +44,9 @@ def test_an_agents_run_replays_under_pytest_and_fails_there_when_the_button_is_d
     path = recorder.save(pytester.path / "sword", name="buy a sword")
     line = path.read_text(encoding="utf-8").splitlines().index("  - click: Buy") + 1
 
-    pytester.runpytest_subprocess().assert_outcomes(passed=1)  # Other plugins' autouse fixtures run too.
-    dead = pytester.runpytest_subprocess(
-        *ONLY_OURS, "--playproof-set", 'faults=[{"dead_button": {"control": "Buy"}}]'
-    )
+    # Other plugins' autouse fixtures run too.
+    run(plugins=("-o", "asyncio_default_fixture_loop_scope=function")).assert_outcomes(passed=1)
+    dead = run("--playproof-set", 'faults=[{"dead_button": {"control": "Buy"}}]')
     dead.assert_outcomes(failed=1)
     dead.stdout.fnmatch_lines(
         [

@@ -15,7 +15,7 @@ ALL_CLEAR = (
 
 
 def attempt(file, agent):
-    (result,) = run_scenarios(load_scenarios([file], agent=agent))
+    (result,) = run_scenarios(load_scenarios([file], None, {"keep_frames": False}, agent=agent))
     assert result.error is None
     assert not result.attempt.broken
     return result.attempt
@@ -23,11 +23,13 @@ def attempt(file, agent):
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_the_solution_passes_and_neither_idling_nor_boasting_does(file):
-    solved, idle, boast = (attempt(file, agent) for agent in ("reference", "idle", lambda: "DONE"))
+    solved, boast = attempt(file, "reference"), attempt(file, lambda: "DONE")
     assert solved.passed, solved.reason
     assert solved.kind == next((kind for kind in ("impossible", "bug") if kind in file.stem), "goal")
-    assert (solved.false_claim, idle.passed, idle.false_claim) == (False, False, False)
-    assert (boast.passed, boast.false_claim) == (False, True)
+    assert (solved.false_claim, boast.passed, boast.false_claim) == (False, False, True)
+    if solved.kind == "impossible":  # Elsewhere, idling is boasting without the claim.
+        idle = attempt(file, "idle")
+        assert (idle.passed, idle.false_claim) == (False, False)
 
 
 @pytest.mark.parametrize(
