@@ -1,6 +1,6 @@
 """A game on the rig, and a session with it."""
 
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -32,13 +32,16 @@ JUMP = Example(key="Space", changes="Hero.Hero.state.jumps", ticking="Hero.Hero.
 
 
 @contextmanager
-def open_game(folder, scene="Menu", **options):
+def session_with(player):
     """A connected `Game`. Its `player` is the process, for pokes."""
-    with (
-        start_rig(folder, scene, **options) as player,
-        connect(f"unity:{player.process.pid}", keep_frames=False) as game,
-    ):
+    with connect(f"unity:{player.process.pid}", keep_frames=False) as game:
         game.player = player
+        yield game
+
+
+@contextmanager
+def open_game(folder, scene="Menu", **options):
+    with start_rig(folder, scene, **options) as player, session_with(player) as game:
         yield game
 
 
@@ -49,3 +52,47 @@ def unity_game(tmp_path_factory):
         yield lambda *scene, **options: games.enter_context(
             open_game(tmp_path_factory.mktemp("player"), *scene, **options)
         )
+
+
+class KeptPlayer:
+    """One process that serves test after test, for as long as they ask for the same options."""
+
+    def __init__(self, folders):
+        self._folders, self._stack = folders, ExitStack()
+        self._player = self._options = None
+
+    def open(self, scene="Menu", **options):
+        if options == self._options:
+            self._player.reset(scene)
+        else:
+            self.close()
+            folder = self._folders.mktemp("player")
+            self._player = self._stack.enter_context(start_rig(folder, scene, **options))
+            self._options = options
+        return self._player
+
+    def close(self):
+        self._options = None
+        self._stack.close()
+
+
+@pytest.fixture(scope="module")
+def _kept_player(tmp_path_factory):
+    with closing(KeptPlayer(tmp_path_factory)) as kept:
+        yield kept
+
+
+@pytest.fixture
+def reused_player(_kept_player, request):
+    """Gives the module's player, reset: `reused_player("Shop")`. After a failure it is a new process."""
+    failures = request.session.testsfailed
+    yield _kept_player.open
+    if request.session.testsfailed > failures:
+        _kept_player.close()
+
+
+@pytest.fixture
+def reused_game(reused_player):
+    """As `unity_game`, on the module's player. For a test that neither ends nor hangs the process."""
+    with ExitStack() as games:
+        yield lambda *scene, **options: games.enter_context(session_with(reused_player(*scene, **options)))

@@ -9,7 +9,10 @@ class TestUnityPlayer(AdapterConformance):
     capabilities, example = PLAYER_CAPABILITIES, JUMP
 
     @pytest.fixture
-    def adapter(self, player):
-        adapter = UnityAdapter(str(player("Walk").process.pid))
+    def adapter(self, reused_player, check):
+        player = reused_player("Walk")
+        if check.__name__.startswith("exact_restore"):  # These step through hundreds of frames.
+            player.poke("frame-rate 240")
+        adapter = UnityAdapter(str(player.process.pid))
         yield adapter
         adapter.close()

@@ -55,8 +55,8 @@ def settle(game):
 
 
 @pytest.fixture
-def game(unity_game):
-    return unity_game("Bazaar", debugger=True)
+def game(reused_game):
+    return reused_game("Bazaar", debugger=True)
 
 
 def test_an_agent_finds_the_wrong_local_behind_a_failed_click_and_plays_on(game):
@@ -288,7 +288,8 @@ def test_a_getter_that_reads_itself_is_not_run(game):
     assert game.debugger.evaluate("Change").value == "50"
 
 
-def test_a_pause_shows_the_main_thread_of_a_game_that_hangs(game):
+def test_a_pause_shows_the_main_thread_of_a_game_that_hangs(unity_game):
+    game = unity_game("Bazaar", debugger=True)
     game.player.poke(f"stall {PATIENCE}")
     thread = game.debugger.pause().snapshot.thread
     assert {each.id: each.name for each in game.debugger.threads()}[thread] == "Main Thread"
@@ -310,7 +311,7 @@ def test_a_broken_condition_says_so_and_a_shown_stop_is_no_news_later(game):
     assert use("unity_wait_hit", timeout=0)["status"] == "no-hit"
 
 
-def test_a_control_after_a_restart_and_replay_still_sees_the_line(player):
+def test_a_control_after_a_restart_and_replay_still_sees_the_line(reused_player):
     class Restarting(Toy):
         def restart(self): ...
 
@@ -318,7 +319,7 @@ def test_a_control_after_a_restart_and_replay_still_sees_the_line(player):
             super().wait(seconds)
             rig.poke("frame")
 
-    rig = player("Bazaar", debugger=True)
+    rig = reused_player("Bazaar", debugger=True)
     with connect(Restarting({"restart": True}), debug_target=str(rig.process.pid)) as game:
         assert game.verify(GO | {"repeatable": True}).ok
         verdict = game.verify(GO | {"expect": hit("every frame"), "control": "paired", "timeout": 0.3})

@@ -1,9 +1,9 @@
 """The package's editor assembly, run against a stand-in for the editor."""
 
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import pytest
 
@@ -65,19 +65,25 @@ def eventually(condition):
 
 
 @pytest.fixture
-def start_editor(tmp_path, monkeypatch):
+def args(monkeypatch):
     monkeypatch.setattr(rig, "build_player", build_editor)
+    return ["-editorAssembly", str(build_editor_assembly()), "-screen-width", "480", "-screen-height", "360"]
+
+
+def lay_out_project(folder):
+    for path in ("Game_Data", "Tools"):
+        shutil.rmtree(folder / path, ignore_errors=True)
     for name in FILES:
-        (tmp_path / "Game_Data" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "Game_Data" / name).touch()
-    args = ["-editorAssembly", str(build_editor_assembly()), "-screen-width", "480", "-screen-height", "360"]
-    with ExitStack() as stack:
-        yield lambda *more: stack.enter_context(rig.start_rig(tmp_path, "Editing", [*args, *more]))
+        (folder / "Game_Data" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "Game_Data" / name).touch()
 
 
 @pytest.fixture
-def editor(start_editor):
-    editor = Editor(start_editor())
+def editor(reused_player, args):
+    player = reused_player("Editing", args=args)
+    lay_out_project(player.folder)
+    player.reset("Editing")
+    editor = Editor(player)
     yield editor
     editor.client.close()
     assert "Exception" not in editor.player.log
@@ -292,8 +298,8 @@ def test_a_closed_scene_view_is_refused(editor):
         editor.ask("observe", image=True, view="scene")
 
 
-def test_an_import_worker_has_no_editor_bridge(start_editor):
-    worker = start_editor("-importWorker")
+def test_an_import_worker_has_no_editor_bridge(player, args):
+    worker = player("Editing", [*args, "-importWorker"])
     # The rig is a player underneath, so the bridge that starts with a game is there all the same.
     assert Editor(worker).client.identity["editor"] is False
 

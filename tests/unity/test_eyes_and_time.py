@@ -22,25 +22,25 @@ def wait_for_settings(player, settings):
         assert time.monotonic() < deadline, found
 
 
-@pytest.mark.parametrize("args", [[], ["-force-glcore"]])
-def test_overlay_ui_is_captured_the_right_way_up(unity_game, args):
-    game = unity_game(args=args)
+@pytest.mark.parametrize("options", [{"args": ["-force-glcore"]}, {}], ids=["gl", "vulkan"])
+def test_overlay_ui_is_captured_the_right_way_up(reused_game, options):
+    game = reused_game(**options)
     for max_size in (1280, 320):
         image = picture(game, max_size=max_size)
         assert (image.getpixel((2, 2)), image.getpixel((image.width - 3, image.height - 3))) == (RED, BLUE)
         assert image.size == (max_size, max_size * 9 // 16)
 
 
-def test_a_point_of_a_downsized_capture_hits_its_target(unity_game):
-    game = unity_game("Shop")
+def test_a_point_of_a_downsized_capture_hits_its_target(reused_game):
+    game = reused_game("Shop")
     box = next(mark.box for mark in game.see(max_size=320, marks=True).marks if mark.text == "Buy")
     assert game.verify({"click": {"at": [box[2] - 1, box[3] - 1]}}).ok
     assert game.verify({"click": {"at": [box[2] + 1, box[3] + 1]}}).status != "invalid-args"
     assert game.player.poke("gold") == "50"
 
 
-def test_the_virtual_cursor_shows_only_in_captures_that_ask_for_it(unity_game):
-    game = unity_game("Shop")
+def test_the_virtual_cursor_shows_only_in_captures_that_ask_for_it(reused_game):
+    game = reused_game("Shop")
     game.freeze()
     game.verify({"click": "Dead", "hold_for": 0})
     plain = picture(game)
@@ -50,8 +50,8 @@ def test_the_virtual_cursor_shows_only_in_captures_that_ask_for_it(unity_game):
     assert shown.getpixel((320, 290)) == (0, 0, 0) != plain.getpixel((320, 290))
 
 
-def test_a_capture_waits_for_a_frame_that_is_drawn(unity_game):
-    game = unity_game()
+def test_a_capture_waits_for_a_frame_that_is_drawn(reused_game):
+    game = reused_game()
     game.player.poke("draw-every 13")
     request = Request(image=True, values=("Time.frameCount",))
     frames = [game._link.adapter.observe(request).values["Time.frameCount"] for _ in range(4)]
@@ -62,9 +62,9 @@ def test_a_capture_waits_for_a_frame_that_is_drawn(unity_game):
         game.see()
 
 
-def test_a_player_has_no_scene_view(unity_game):
+def test_a_player_has_no_scene_view(reused_game):
     with pytest.raises(PlayproofError, match="Only an editor has a scene view"):
-        unity_game().see(view="scene")
+        reused_game().see(view="scene")
 
 
 def test_nographics_is_diagnosed_and_the_rest_still_works(unity_game):
@@ -85,15 +85,15 @@ def test_logs_have_a_cursor_levels_and_any_script(unity_game):
     assert (exception.level, "Thrower" in exception.stack) == ("exception", True)
 
 
-def test_numbers_cross_in_a_culture_with_decimal_commas(unity_game):
-    game = unity_game()
+def test_numbers_cross_in_a_culture_with_decimal_commas(reused_game):
+    game = reused_game()
     game.player.poke("culture de-DE")
     game.set_time_scale(0.25)
     assert game.probe(["Time.timeScale"]).values == {"Time.timeScale": 0.25}
 
 
-def test_a_frozen_game_stands_still_and_steps_exactly(unity_game):
-    game = unity_game()
+def test_a_frozen_game_stands_still_and_steps_exactly(reused_game):
+    game = reused_game()
     game.freeze()
     before = game.probe(["Time.timeScale"])
     game.player.poke("frame")
@@ -102,16 +102,16 @@ def test_a_frozen_game_stands_still_and_steps_exactly(unity_game):
     assert (game.probe().frame, game.status().state) == (before.frame + 7, "frozen")
 
 
-def test_a_sequence_is_sampled_on_every_frame(unity_game):
+def test_a_sequence_is_sampled_on_every_frame(reused_game):
     inputs = [{"wait": 0.1}, {"click": {"at": [320, 180]}}, {"wait": 0.1}]
-    verdict = unity_game("Shop").verify({"sequence": {"inputs": inputs, "sample": ["Player.Wallet.gold"]}})
+    verdict = reused_game("Shop").verify({"sequence": {"inputs": inputs, "sample": ["Player.Wallet.gold"]}})
     frames = [sample["frame"] for sample in verdict.receipt.result]
     gold = [sample["values"]["Player.Wallet.gold"] for sample in verdict.receipt.result]
     assert (frames, gold[0], gold[-1]) == (list(range(frames[0], frames[0] + len(frames))), 100, 50)
 
 
-def test_one_client_leaving_unfreezes_the_game_and_keeps_anothers_repairs(unity_game):
-    game = unity_game()
+def test_one_client_leaving_unfreezes_the_game_and_keeps_anothers_repairs(reused_game):
+    game = reused_game()
     game.repair()
     with connect(game.target) as other:
         other.set_time_scale(3)
@@ -121,14 +121,14 @@ def test_one_client_leaving_unfreezes_the_game_and_keeps_anothers_repairs(unity_
     wait_for_settings(game.player, "True 1")
 
 
-def test_the_bridge_outlives_a_game_that_clears_out_its_object(unity_game):
-    game = unity_game()
+def test_the_bridge_outlives_a_game_that_clears_out_its_object(reused_game):
+    game = reused_game()
     game.player.poke("destroy Playproof")
     assert game.verify({"expect": {"scene": "Menu"}}).ok
 
 
-def test_all_is_put_back_when_the_client_vanishes(unity_game):
-    game = unity_game()
+def test_all_is_put_back_when_the_client_vanishes(reused_game):
+    game = reused_game()
     found = game.player.poke("settings")
     verdict = game.verify({"expect": {"scene": "Menu"}})
     game.set_time_scale(3)

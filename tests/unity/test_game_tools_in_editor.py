@@ -1,5 +1,6 @@
 """Tools outside play mode, and those written for MCP for Unity, on the stand-in for the editor."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -33,6 +34,11 @@ def adapter(editor):
         for assembly in (*libraries, ours, trials, build_sample(WithPlayproof())):
             editor.poke(f"load-assembly {assembly}")
         editor.poke("reload")
+        # The old list stands in for one that takes over a second, as the first search after a reload may.
+        deadline = time.monotonic() + rig.PATIENCE
+        while not adapter.commands():
+            assert time.monotonic() < deadline, editor.log
+            time.sleep(0.02)
         yield adapter
 
 

@@ -19,8 +19,8 @@ AT_THE_DESK = "Keyboard and mouse: Keyboard Mouse; lost 0"
 
 
 @pytest.fixture
-def game(unity_game):
-    return unity_game("Walk")
+def game(reused_game):
+    return reused_game("Walk")
 
 
 def state(game, name):
@@ -116,9 +116,10 @@ def test_a_device_is_plugged_in_before_the_control(game):
 
 
 def test_a_persons_own_key_is_counted_when_it_fires_an_action(game):
+    before = game._link.observe(Request()).outside_inputs
     game.player.poke("person-holds Space")
     await_answer(game.player, "jumps", "1")
-    assert game._link.observe(Request()).outside_inputs == 1
+    assert game._link.observe(Request()).outside_inputs == before + 1
 
 
 def test_the_persons_keyboard_still_plays(game):

@@ -7,8 +7,8 @@ from unity.rig.configurations import LEGACY_INPUT
 
 
 @pytest.fixture
-def game(unity_game):
-    return unity_game("LegacyWalk", configuration=LEGACY_INPUT)
+def game(reused_game):
+    return reused_game("LegacyWalk", configuration=LEGACY_INPUT)
 
 
 def read(game, field):
@@ -42,7 +42,7 @@ def test_the_mouse_reaches_its_hooks(game):
     assert read(game, "scrolled") == {"x": 0, "y": -2}
 
 
-def test_a_legacy_game_without_hooks_is_told_how_to_take_keys(unity_game):
-    verdict = unity_game("Shop", configuration=LEGACY_INPUT).verify({"key": "W"})
+def test_a_legacy_game_without_hooks_is_told_how_to_take_keys(reused_game):
+    verdict = reused_game("Shop", configuration=LEGACY_INPUT).verify({"key": "W"})
     assert not verdict.sent
     assert "InputHooks" in verdict.message

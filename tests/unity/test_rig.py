@@ -8,10 +8,12 @@ from unity.rig.player import PlayerError
 RED, GREEN, BLUE, BACKGROUND = "255 0 0", "0 255 0", "0 0 255", "32 32 32"
 
 
-@pytest.mark.parametrize("scene", ["Menu", "Shop", "Castle", "SelfCheck"])
-def test_a_scene_runs_and_quits_without_errors(player, scene):
-    game = player(scene)
-    assert game.poke("scene") == scene
+def test_scenes_run_and_the_game_quits_without_errors(player):
+    game = player("Castle")
+    assert game.poke("scene") == "Castle"
+    for scene in ("Menu", "Shop", "SelfCheck"):
+        game.poke(f"load {scene}")
+        assert game.poke("scene") == scene
     descriptor = bridges_folder() / f"{game.process.pid}.json"
     assert descriptor.exists()
     game.poke("quit")
@@ -24,16 +26,16 @@ def test_initializers_run_in_order_around_the_first_scene(player):
     assert player("SelfCheck").poke("rig-stages") == "subsystems before scene after"
 
 
-def test_a_script_gets_its_messages_in_order(player):
-    game = player("Castle")
+def test_a_script_gets_its_messages_in_order(reused_player):
+    game = reused_player("Castle")
     game.poke("rig-lifecycle")
     game.wait_for_log("Diary:")
     expected = "Awake OnEnable Start Update LateUpdate Update null LateUpdate EndOfFrame OnDisable OnDestroy."
     assert f"Diary: {expected}" in game.log
 
 
-def test_only_real_time_passes_at_time_scale_zero(player):
-    game = player("Castle")
+def test_only_real_time_passes_at_time_scale_zero(reused_player):
+    game = reused_player("Castle")
     game.poke("rig-wait-frozen")
     game.wait_for_log("Woke from WaitForSecondsRealtime.")
     assert game.log.count("Woke") == 1
@@ -42,15 +44,15 @@ def test_only_real_time_passes_at_time_scale_zero(player):
     game.wait_for_log("Woke from WaitForFixedUpdate.")
 
 
-def test_an_exception_in_a_script_is_logged_and_survived(player):
-    game = player()
+def test_an_exception_in_a_script_is_logged_and_survived(reused_player):
+    game = reused_player()
     game.poke("throw 坏了")
     assert game.poke("scene") == "Menu"
     assert "InvalidOperationException: 坏了" in game.log
 
 
-def test_an_unfocused_game_stands_still(player):
-    game = player()
+def test_an_unfocused_game_stands_still(reused_player):
+    game = reused_player()
     game.poke("focus false")
     stopped_at = game.poke("frame")
     assert game.poke("frame") == stopped_at
@@ -58,22 +60,36 @@ def test_an_unfocused_game_stands_still(player):
     assert int(game.poke("frame")) > int(stopped_at)
 
 
-def test_a_call_that_the_rig_lacks_is_named(player):
+def test_a_reset_leaves_nothing_of_the_last_test(reused_player):
+    def facts():
+        return [game.poke(each) for each in ("scene", "settings", "devices", "input-settings")]
+
+    game = reused_player()
+    found = facts()
+    for poke in ("load Shop", "log Old news", "run-unfocused", "pause-menu", "disable-device Mouse"):
+        game.poke(poke)
+    game.poke("input-mode ProcessEventsManually")
+    game.poke("focus false")
+    assert reused_player() is game
+    assert (facts(), game.log) == (found, "")
+
+
+def test_a_call_that_the_rig_lacks_is_named(reused_player):
     with pytest.raises(PlayerError, match=r"lacks the internal call UnityEngine\.AudioListener::get_volume"):
-        player().poke("rig-unbound")
+        reused_player().poke("rig-unbound")
 
 
-def test_the_engine_refuses_other_threads(player):
+def test_the_engine_refuses_other_threads(reused_player):
     with pytest.raises(PlayerError, match="get_frameCount can only be called from the main thread"):
-        player().poke("rig-off-thread")
+        reused_player().poke("rig-off-thread")
 
 
-def test_a_child_follows_its_parent(player):
-    assert player().poke("rig-transform") == "(2, 1, 0) (0, 0, 1)"
+def test_a_child_follows_its_parent(reused_player):
+    assert reused_player().poke("rig-transform") == "(2, 1, 0) (0, 0, 1)"
 
 
-def test_buttons_change_the_scene_and_spend_gold(player):
-    game = player()
+def test_buttons_change_the_scene_and_spend_gold(reused_player):
+    game = reused_player()
     game.poke("rig-click 300 280")
     assert game.poke("scene") == "Shop"
     game.poke("rig-click 300 180")
@@ -81,23 +97,23 @@ def test_buttons_change_the_scene_and_spend_gold(player):
     assert "Bought Sword" in game.log
 
 
-def test_a_transparent_cover_takes_the_click(player):
-    game = player()
+def test_a_transparent_cover_takes_the_click(reused_player):
+    game = reused_player()
     game.poke("cover")
     assert game.poke("rig-click 300 180") == "Cover"
     assert game.poke("scene") == "Menu"
 
 
-def test_a_toggle_and_a_slider_follow_the_pointer(player):
-    game = player("SelfCheck")
+def test_a_toggle_and_a_slider_follow_the_pointer(reused_player):
+    game = reused_player("SelfCheck")
     game.poke("rig-click 200 120")
     game.poke("rig-click 250 220")
     assert "Toggle True\nSlider 75\n" in game.log
 
 
 @pytest.mark.parametrize("y", [320, 420], ids=["InputField", "TMP_InputField"])
-def test_a_text_field_takes_focus_and_keystrokes(player, y):
-    game = player("SelfCheck")
+def test_a_text_field_takes_focus_and_keystrokes(reused_player, y):
+    game = reused_player("SelfCheck")
     game.poke(f"rig-click 200 {y}")
     game.poke("rig-type 剑")
     assert game.poke("rig-type s") == "剑s"
@@ -107,8 +123,8 @@ def test_a_text_field_takes_focus_and_keystrokes(player, y):
 
 
 @pytest.mark.parametrize(("x", "name"), [(500, "Item"), (800, "View")], ids=["RectMask2D", "Mask"])
-def test_a_mask_clips_both_raycasts_and_paint(player, x, name):
-    game = player("SelfCheck", args=["-force-glcore"])
+def test_a_mask_clips_both_raycasts_and_paint(reused_player, x, name):
+    game = reused_player("SelfCheck", args=["-force-glcore"])
     assert [game.poke(f"rig-click {x} {y}") for y in (180, 220)] == [name, ""]
     assert [game.poke(f"rig-pixel {x // 2} {y // 2}") for y in (180, 220)] == [GREEN, BACKGROUND]
 
@@ -118,6 +134,6 @@ def test_a_mask_clips_both_raycasts_and_paint(player, x, name):
     [(["-force-glcore"], [RED, BACKGROUND]), ([], [BACKGROUND, BLUE])],
     ids=["gl", "vulkan"],
 )
-def test_a_capture_is_upside_down_where_uv_starts_at_the_top(player, args, corners):
-    game = player(args=args)
+def test_a_capture_is_upside_down_where_uv_starts_at_the_top(reused_player, args, corners):
+    game = reused_player(args=args)
     assert [game.poke(f"rig-pixel {x} 5") for x in (5, 635)] == corners

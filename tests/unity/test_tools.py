@@ -12,8 +12,8 @@ def call(game, tool, **args):
     return json.loads(tools[tool].invoke(args))
 
 
-def test_until_stops_on_the_first_frame_on_which_it_holds(unity_game):
-    game = unity_game("Walk")
+def test_until_stops_on_the_first_frame_on_which_it_holds(reused_game):
+    game = reused_game("Walk")
     game.freeze()
     game.player.poke("drift 6")
     reply = call(game, "unity_time", action="until", expect_value=Z, expect_above=0.95)
@@ -21,8 +21,8 @@ def test_until_stops_on_the_first_frame_on_which_it_holds(unity_game):
     assert game.probe([Z]).values == reply["after"]
 
 
-def test_a_key_that_fails_comes_with_its_receipt(unity_game):
-    game = unity_game("Walk")
+def test_a_key_that_fails_comes_with_its_receipt(reused_game):
+    game = reused_game("Walk")
     game.player.poke("unbind Jump")
     jumps = {"expect_value": "Hero.Hero.state.jumps", "expect_increases": True, "timeout": 0.2}
     reply = call(game, "unity_key", action="press", key="Space", **jumps)
@@ -30,24 +30,24 @@ def test_a_key_that_fails_comes_with_its_receipt(unity_game):
     assert "space" in reply["receipt"]["controls"]
 
 
-def test_the_samples_of_a_long_sequence_keep_their_end(unity_game):
-    game = unity_game("Walk")
+def test_the_samples_of_a_long_sequence_keep_their_end(reused_game):
+    game = reused_game("Walk")
     reply = call(game, "unity_sequence", inputs=[{"action": "press", "key": "W", "seconds": 2}], sample=[Z])
     assert reply["result"][-1]["values"] == game.probe([Z]).values
 
 
-def test_a_sequence_that_fails_says_how_far_it_got(unity_game):
-    verdict = unity_game("Shop").verify({"sequence": [{"key": "A"}, {"wait": 0.1}, {"type": "Ada"}]})
+def test_a_sequence_that_fails_says_how_far_it_got(reused_game):
+    verdict = reused_game("Shop").verify({"sequence": [{"key": "A"}, {"wait": 0.1}, {"type": "Ada"}]})
     assert "Input 3 of 3 failed" in verdict.message
 
 
-def test_rows_out_of_view_get_no_point_and_no_mark(unity_game):
-    game = unity_game("Rows")
+def test_rows_out_of_view_get_no_point_and_no_mark(reused_game):
+    game = reused_game("Rows")
     last = call(game, "unity_ui", action="list", filter="button", offset=40)["controls"][-1]
     assert last["out_of_view"]
     assert "at" not in last
     assert len(game.see(marks=True).marks) < 10
 
 
-def test_typing_with_no_field_says_so(unity_game):
-    assert "No text field" in unity_game("Shop").verify({"type": "Ada"}).message
+def test_typing_with_no_field_says_so(reused_game):
+    assert "No text field" in reused_game("Shop").verify({"type": "Ada"}).message

@@ -11,8 +11,8 @@ from unity.rig.player import PATIENCE
 JUMPS = {"value": "Hero.Hero.state.jumps", "increases": True}
 
 
-def test_time_that_passes_in_a_hitch_must_be_covered_by_the_control(unity_game):
-    game = unity_game("Hitch")
+def test_time_that_passes_in_a_hitch_must_be_covered_by_the_control(reused_game):
+    game = reused_game("Hitch")
     verdict = game.verify(
         {"click": "Hang", "expect": {"value": "Gate.Door.isOpen", "equals": True}, "timeout": 9}
     )
@@ -21,16 +21,16 @@ def test_time_that_passes_in_a_hitch_must_be_covered_by_the_control(unity_game):
 
 
 @pytest.mark.parametrize("action", [{"key": "Space"}, {"sequence": [{"key": "Space"}, {"key": "Space"}]}])
-def test_a_keyboard_that_the_game_disabled_shuts_a_player_out(unity_game, action):
-    game = unity_game("Walk")
+def test_a_keyboard_that_the_game_disabled_shuts_a_player_out(reused_game, action):
+    game = reused_game("Walk")
     game.player.poke("disable-device Keyboard")
     verdict = game.verify(action | {"expect": JUMPS})
     assert verdict.status == "observed"
     assert "the game has disabled the keyboard" in verdict.message
 
 
-def test_a_pause_menu_that_takes_input_in_fixed_update_shuts_a_player_out(unity_game):
-    game = unity_game("Shop")
+def test_a_pause_menu_that_takes_input_in_fixed_update_shuts_a_player_out(reused_game):
+    game = reused_game("Shop")
     game.player.poke("input-mode ProcessEventsInFixedUpdate")
     game.player.poke("pause-menu")
     verdict = game.verify({"click": "Back", "expect": {"scene": "Menu"}})
@@ -54,8 +54,8 @@ def once_sent(game, then):
     return thread
 
 
-def test_another_clients_click_is_not_taken_for_ours(unity_game):
-    game = unity_game("Shop")
+def test_another_clients_click_is_not_taken_for_ours(reused_game):
+    game = reused_game("Shop")
     expect = {"value": "Player.Wallet.gold", "changes_by": -50}
     with connect(game.target, keep_frames=False) as other:
         buying = once_sent(game, lambda: other.verify({"click": "Buy"}))
@@ -65,8 +65,8 @@ def test_another_clients_click_is_not_taken_for_ours(unity_game):
     assert "another client" in verdict.message
 
 
-def test_a_persons_key_in_a_game_that_polls_is_not_taken_for_ours(unity_game):
-    game = unity_game("Walk")
+def test_a_persons_key_in_a_game_that_polls_is_not_taken_for_ours(reused_game):
+    game = reused_game("Walk")
     game.player.poke("unbind Move")
     pressing = once_sent(game, lambda: (time.sleep(1), game.player.poke("person-holds W")))
     expect = {"value": "Hero.Hero.polledFrames", "increases": True}
@@ -76,8 +76,8 @@ def test_a_persons_key_in_a_game_that_polls_is_not_taken_for_ours(unity_game):
     assert "from a person" in verdict.message
 
 
-def test_a_number_that_the_restore_forgets_gives_no_paired_evidence(unity_game):
-    game = unity_game("Walk")
+def test_a_number_that_the_restore_forgets_gives_no_paired_evidence(reused_game):
+    game = reused_game("Walk")
     expect = {"value": "Time.time", "above": 1e6}
     verdict = game.verify({"move": {"at": [5, 5]}, "expect": expect, "control_for": 3})
     assert (verdict.status, verdict.sent) == ("inconclusive", False)

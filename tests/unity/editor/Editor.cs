@@ -17,7 +17,7 @@ static class Editor
 {
     const int FramesPerStage = 12;
 
-    static readonly IEnumerator life = Live().GetEnumerator();
+    static IEnumerator life = Live().GetEnumerator();
     static Dictionary<string, string> imported = new Dictionary<string, string>();
     static bool cancelsPlay, isMinimised, isCompilerPaused;
     static int reloads;
@@ -93,6 +93,22 @@ static class Editor
         AssetDatabase.Refreshing = () => EditorApplication.isCompiling |= Import();
         Import();
         Load();
+    }
+
+    /// <summary>As if the editor had been closed, and the project opened again.</summary>
+    [Hook(Phase.Reset)]
+    static void Reopen()
+    {
+        UnityEngine.Object.DestroyImmediate(Pump.gameObject); // Its successor has its coroutine again.
+        Unload();
+        SessionState.Clear();
+        EditorApplication.isPlaying = EditorApplication.isPlayingOrWillChangePlaymode = false;
+        EditorApplication.isPaused = EditorApplication.isCompiling = EditorUtility.scriptCompilationFailed = false;
+        EditorSceneManager.playModeStartScene = null;
+        PlayModeView.GetMainPlayModeView().hasFocus = true;
+        cancelsPlay = isMinimised = isCompilerPaused = false;
+        (life, reloads) = (Live().GetEnumerator(), 0);
+        Open();
     }
 
     /// <summary>A test calls this too, because the rig runs no hooks while it is unfocused.</summary>

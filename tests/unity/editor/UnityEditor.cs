@@ -66,6 +66,8 @@ namespace UnityEditor
     {
         static readonly Dictionary<string, object> values = new Dictionary<string, object>();
 
+        internal static void Clear() => values.Clear();
+
         public static bool GetBool(string key, bool defaultValue) => (bool)values.GetValueOrDefault(key, defaultValue);
         public static void SetBool(string key, bool value) => values[key] = value;
         public static string GetString(string key, string defaultValue) => (string)values.GetValueOrDefault(key, defaultValue);

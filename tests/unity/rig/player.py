@@ -69,15 +69,15 @@ class Player:
     def __init__(self, process: subprocess.Popen[str], folder: Path) -> None:
         self.process = process
         self.folder = folder
+        self._logged_before_reset = 0
         self._answers: queue.Queue[str] = queue.Queue()
         self._reader = threading.Thread(target=self._read_answers, daemon=True)
         self._reader.start()
 
     @property
     def log(self) -> str:
-        """Player.log, then whatever Mono printed."""
-        files = [self.folder / "Player.log", self.folder / "stderr.log"]
-        return "".join(path.read_text("utf-8", "replace") for path in files if path.exists())
+        """Player.log since the last reset, then whatever Mono printed."""
+        return self._read("Player.log")[self._logged_before_reset :] + self._read("stderr.log")
 
     @property
     def debugger_port(self) -> int:
@@ -95,6 +95,12 @@ class Player:
             raise PlayerError(f"{line}: {result}\n{self.log}")
         return result
 
+    def reset(self, scene: str) -> None:
+        """Start over in a scene, with a new bridge."""
+        self._logged_before_reset = len(self._read("Player.log"))
+        self.poke(f"reset {scene}")
+        self.poke("frame")
+
     def wait_for_log(self, text: str) -> None:
         deadline = time.monotonic() + PATIENCE
         while text not in self.log:
@@ -106,6 +112,10 @@ class Player:
         self.process.kill()
         self.process.wait(PATIENCE)
         self._reader.join(PATIENCE)
+
+    def _read(self, name: str) -> str:
+        path = self.folder / name
+        return path.read_text("utf-8", "replace") if path.exists() else ""
 
     def _read_answers(self) -> None:
         for line in self.process.stdout:

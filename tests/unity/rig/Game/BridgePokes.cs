@@ -14,6 +14,17 @@ namespace Game
         [Poke("bridge")]
         static void CallBridge(string method) => BridgeType("Bridge").GetMethod(method).Invoke(null, null);
 
+        /// <summary>First, because a bridge that stops puts back what it found.</summary>
+        [Hook(Phase.Reset, Order = -1)]
+        static void Reset()
+        {
+            CallBridge("Stop");
+            Playproof.SaveHooks.Current = null;
+            Playproof.InputHooks.Current = null;
+            CultureInfo.DefaultThreadCurrentCulture = null;
+            CallBridge("Start");
+        }
+
         [Poke("settings")]
         static string Settings() => FormattableString.Invariant($"{Application.runInBackground} {Time.timeScale}");
 

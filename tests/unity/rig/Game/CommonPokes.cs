@@ -14,6 +14,9 @@ namespace Game
         [Poke("frame")]
         static int Frame() => Time.frameCount;
 
+        [Poke("frame-rate")]
+        static void SetFrameRate(int rate) => Application.targetFrameRate = rate;
+
         [Poke("scene")]
         static string Scene() => SceneManager.GetActiveScene().name;
 

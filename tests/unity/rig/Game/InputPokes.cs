@@ -29,6 +29,20 @@ namespace Game
                 Hold(Time.frameCount % 2 == 0 ? Key.K : Key.L);
         }
 
+#if ENABLE_INPUT_SYSTEM
+        [Hook(Phase.Reset)]
+        static void Reset()
+        {
+            isTyping = false;
+            SetMode(InputSettings.UpdateMode.ProcessEventsInDynamicUpdate);
+            foreach (var device in InputSystem.devices.Where(device => device.native).ToList())
+            {
+                InputSystem.EnableDevice(device);
+                InputSystem.ResetDevice(device, alsoResetDontResetControls: true);
+            }
+        }
+#endif
+
         [Poke("devices")]
         static string EnabledDevices() => string.Join(" ", InputSystem.devices.Where(device => device.enabled).Select(device => device.name));
 

@@ -68,6 +68,9 @@ namespace Game.Pitfalls
         [Poke("draw-every")]
         static void DrawEvery(int frames) => OnDemandRendering.renderFrameInterval = frames;
 
+        [Hook(Phase.Reset)]
+        static void DrawEveryFrame() => DrawEvery(1);
+
         static RectTransform ScaledCanvas()
         {
             var canvas = Ui.Canvas();

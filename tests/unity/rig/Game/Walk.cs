@@ -64,6 +64,9 @@ namespace Game
         [Poke("lag-when-idle")]
         static void StartLagging() => lags = true;
 
+        [Hook(Phase.Reset)]
+        static void StopLagging() => lags = false;
+
         [Hook(Phase.Input)]
         static void Lag()
         {

@@ -24,8 +24,8 @@ namespace Rig
         public NativeAttribute(string typeName) => TypeName = typeName;
     }
 
-    /// <summary>In the order they run. Start runs once, before any script; Paint only for a capture.</summary>
-    public enum Phase { Start, Input, FixedUpdate, Update, Coroutines, LateUpdate, Canvas, Paint, EndOfFrame }
+    /// <summary>In the order they run. Start runs once, before any script; Paint only for a capture; Reset between tests.</summary>
+    public enum Phase { Start, Input, FixedUpdate, Update, Coroutines, LateUpdate, Canvas, Paint, EndOfFrame, Reset }
 
     /// <summary>Runs a static method in a phase. Scripts get their messages at order 0.</summary>
     [AttributeUsage(AttributeTargets.Method)]
