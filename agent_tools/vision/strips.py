@@ -110,13 +110,16 @@ class Strip:
 def find_strips(detector: Detector, pixels: Pixels, scale: float) -> list[Strip]:
     """The lines that the detector sees in a copy of the image at `scale`, in the image's own pixels."""
     height, width = pixels.shape[:2]
+    if _is_plain(pixels, (0, 0, width, height)):
+        return []
     size = max(1, round(width * scale)), max(1, round(height * scale))
     copy = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale <= 0.5 else cv2.INTER_LINEAR)
     padded = cv2.copyMakeBorder(copy, 0, -size[1] % _GRID, 0, -size[0] % _GRID, cv2.BORDER_REPLICATE)
     cores = (detector.heat(padded)[: size[1], : size[0]] > _CORE).astype(np.uint8)
     outlines, _ = cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     strips = [_grown(outline, scale) for outline in outlines if min(cv2.boundingRect(outline)[2:]) > 1]
-    return [_with_room(strip) for strip in _merged(strips) if max(strip.length, strip.height) > _SPECK]
+    lines = [_with_room(strip) for strip in _merged(strips) if max(strip.length, strip.height) > _SPECK]
+    return [line for line in lines if not _is_plain(pixels, line.box)]
 
 
 def with_more_contrast(pixels: Pixels) -> Pixels:
@@ -126,6 +129,13 @@ def with_more_contrast(pixels: Pixels) -> Pixels:
     reach = cv2.blur(cv2.dilate(grey, np.ones(_NEIGHBOURHOOD, np.uint8)), _NEIGHBOURHOOD)
     gain = cv2.LUT(reach, np.clip(128 / np.arange(1, 257, dtype=np.float32), 1, _MOST_GAIN))
     return cv2.blendLinear(pixels, around, gain, 1 - gain)
+
+
+def _is_plain(pixels: Pixels, box: Box) -> bool:
+    """Whether it is all one colour. On an empty screen the detector imagines hundreds of lines."""
+    left, top, right, bottom = (max(0, round(each)) for each in box)
+    part = pixels[top : bottom + 1, left : right + 1]
+    return bool((part == part[:1]).all() and (part[:1] == part[:1, :1]).all())
 
 
 def _with_room(strip: Strip) -> Strip:

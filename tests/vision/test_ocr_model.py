@@ -6,8 +6,9 @@ from playproof.agent_tools.connection import connect
 from playproof.agent_tools.vision import locate_text, rapid, read_text
 from playproof.graphs.errors import PlayproofError
 from support.screens import screen
+from support.toy import Toy
 
-BUY = screen(("Buy", 320, 180))
+BUY = screen(("Buy", 64, 32), size=(128, 64))
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +31,9 @@ def test_a_variable_names_the_model(cyrillic, monkeypatch):
 
 
 def test_a_session_reads_with_its_model(cyrillic):
-    with connect("sandbox", ocr_model=cyrillic, keep_frames=False, journal=False) as game:
-        assert game.locate_text("verю small").candidates
+    shop = Toy({"capture": True}, image=lambda _: BUY, size=lambda _: BUY.size)
+    with connect(shop, ocr_model=cyrillic, keep_frames=False, journal=False) as game:
+        assert game.locate_text("бую").best
 
 
 def test_a_missing_or_broken_model_is_an_error(tmp_path):

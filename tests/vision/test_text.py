@@ -17,6 +17,7 @@ from playproof.graphs.geometry import center
 from support.screens import screen
 
 MENU = screen(("Quick Play", 320, 60), ("Play Again", 320, 140), ("Play", 320, 220), ("Gold: 100", 320, 300))
+SMALL = (256, 160)  # Reading costs by the pixel.
 
 
 def near(point):
@@ -57,8 +58,8 @@ def test_a_word_in_a_longer_line_gets_its_own_box():
 
 
 def test_a_label_twice_in_one_line_is_ambiguous():
-    found = locate_text(screen(("Buy or Buy", 320, 100)), "Buy")
-    assert [each.center[0] < 320 for each in found.equals] == [True, False]
+    found = locate_text(screen(("Buy or Buy", 128, 80), size=SMALL), "Buy")
+    assert [each.center[0] < 128 for each in found.equals] == [True, False]
 
 
 def test_a_region_narrows_the_search_and_keeps_image_coordinates():
@@ -81,21 +82,21 @@ def test_a_large_frame_gives_coordinates_at_its_own_size():
 
 @pytest.mark.parametrize("label", ["Return to\nmain menu", "Buy More\nInventory\nSpace"])
 def test_a_wrapped_label_is_joined_and_aimed_at_on_its_text(label):
-    image = screen((label, 320, 180))
+    image = screen((label, 128, 80), size=SMALL)
     best = locate_text(image, label.replace("\n", " ")).best
     left, top, right, bottom = best.box
-    assert (best.match, (left + right) / 2, (top + bottom) / 2) == ("exact", near(320), near(180))
+    assert (best.match, (left + right) / 2, (top + bottom) / 2) == ("exact", near(128), near(80))
     assert best.center in [near(center(line.box)) for line in read_text(image)]
 
 
 def test_a_phrase_runs_on_in_a_sentence_but_not_from_one_menu_item_to_the_next():
-    image = screen(("Do you want\nto quit now?", 160, 180), ("New Game\nOptions", 480, 180))
+    image = screen(("Do you want\nto quit now?", 160, 64), ("New Game\nOptions", 480, 64), size=(640, 128))
     assert locate_text(image, "want to quit").best.match == "contains"
     assert not locate_text(image, "Game Options").candidates
 
 
 def test_a_caption_joins_its_value_but_two_numbers_stay_two():
-    image = screen(("Gold:", 100, 60), ("250", 210, 60), ("12", 100, 260), ("34", 180, 260))
+    image = screen(("Gold:", 100, 60), ("250", 210, 60), ("12", 100, 260), ("34", 180, 260), size=(288, 320))
     assert locate_text(image, "Gold: 250").best
     assert [bool(locate_text(image, query).best) for query in ("12", "34", "1234")] == [True, True, False]
 
@@ -238,6 +239,17 @@ def test_a_blank_image_of_any_shape_has_no_text(size):
     assert "No text was read" in locate_text(screen(size=size), "Play").hint
 
 
+def test_a_line_that_the_detector_imagines_on_a_plain_background_is_not_read(monkeypatch):
+    def heat(_, pixels):
+        lines = np.zeros(pixels.shape[:2])
+        lines[20:30, 100:150] = lines[120:130, 100:150] = 1
+        return lines
+
+    monkeypatch.setattr(Detector, "heat", heat)
+    image = np.asarray(screen(("Play", 125, 125), size=SMALL))
+    assert [each.y for each in strips.find_strips(rapid.detector(), image, 1)] == [125]
+
+
 @pytest.mark.parametrize(
     ("query", "region", "message"),
     [
@@ -255,7 +267,7 @@ def test_a_search_that_cannot_succeed_is_an_error_not_a_miss(query, region, mess
 
 
 def test_one_frame_is_read_once_for_many_queries_and_threads(sizes_read):
-    image = screen(("Only once", 200, 100))
+    image = screen(("Only once", 128, 80), size=SMALL)
     with ThreadPoolExecutor(3) as pool:
         found = list(pool.map(lambda query: locate_text(image.copy(), query), ["Only", "once", "Only once"]))
     assert all(each.best for each in found)
@@ -285,9 +297,9 @@ def test_old_frames_are_let_go(sizes_read):
 
 
 def test_changed_pixels_are_read_again(tmp_path):
-    image, path = screen(), tmp_path / "frame.png"
+    image, path = screen(size=SMALL), tmp_path / "frame.png"
     for text in ("Gold: 100", "Gold: 50"):
-        image.paste(screen((text, 200, 100)))
+        image.paste(screen((text, 128, 80), size=SMALL))
         image.save(path)
         assert [line.text for source in (image, path) for line in read_text(source)] == [text, text]
 
@@ -300,13 +312,14 @@ def test_importing_loads_nothing_heavy():
     assert result.stdout.strip() == "set()"
 
 
-def test_the_first_read_is_silent_and_offline():
+def test_the_first_read_is_silent_and_offline_and_leaves_the_callers_arithmetic_alone():
     result = run_python(
         "import os, sys\n"
         "network = {'socket.connect', 'socket.getaddrinfo'}\n"
         "sys.addaudithook(lambda event, _: event in network and os._exit(3))\n"
         "from PIL import Image\n"
         "from playproof.agent_tools.vision import read_text\n"
-        "read_text(Image.new('RGB', (64, 64)))"
+        "read_text(Image.radial_gradient('L').resize((64, 64)))\n"
+        "assert sys.float_info.min / 2 > 0, 'subnormal numbers are flushed'"
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
