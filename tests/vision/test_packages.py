@@ -1,39 +1,31 @@
-"""The locator on `rapidocr-onnxruntime` and `opencv-python`, in an environment without the default two."""
+"""The locator on `rapidocr-onnxruntime` and `opencv-python`, with the default two out of its reach."""
 
-import asyncio
-import hashlib
 import json
-import os
-import re
 import subprocess
 import sys
-import tomllib
 from ctypes.util import find_library
 from pathlib import Path
 
 import pytest
-import rattler
 from PIL import Image, ImageDraw
 
-import playproof
 from playproof.graphs.geometry import inside
 from support.screens import screen
 from unity.rig.toolchain import PATIENCE, cached
 
-PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
-DEFAULTS = "rapidocr|opencv-python-headless"
-REQUIREMENTS = [
-    "rapidocr-onnxruntime==1.4.4",
-    "opencv-python",
-    *(each for each in PROJECT["dependencies"] if not re.match(DEFAULTS, each)),
-]
-# Only our own source is lent to that environment, and none of this one's packages.
-COMMAND = f"""
-import sys, types
-sys.modules["playproof"] = types.ModuleType("playproof")
-sys.modules["playproof"].__path__ = {list(playproof.__path__)!r}
-from playproof.cli import main
-sys.exit(main())
+SEARCHES = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+sys.modules["rapidocr"] = None
+import cv2
+from playproof.agent_tools.vision import locate_image, locate_text, rapid
+miss = locate_text("menu.png", "Level 2")
+print(json.dumps({
+    "files": [cv2.__file__, str(rapid._bundled("det")), str(rapid._bundled("rec"))],
+    "text": locate_text("menu.png", "save game").best.center,
+    "miss": [len(miss.candidates), miss.seen],
+    "icon": locate_image("menu.png", "icon.png").best.center,
+}))
 """
 
 pytestmark = pytest.mark.skipif(
@@ -41,67 +33,45 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def old_enough_python():
-    """`rapidocr-onnxruntime` stops at Python 3.12, so a later one fetches that from conda-forge."""
-    if sys.version_info < (3, 13):
-        return Path(sys.executable)
+@pytest.fixture(scope="module")
+def packages():
+    def install(folder):
+        # The OCR package stops at Python 3.12, but only its models are used.
+        options = ["--quiet", "--no-compile", "--no-deps", "--ignore-requires-python", "--target", folder]
+        command = [sys.executable, "-m", "pip", "install", *options]
+        subprocess.run(
+            [*command, "rapidocr-onnxruntime==1.4.4", "opencv-python"], check=True, timeout=PATIENCE
+        )
 
-    async def install(prefix):
-        machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], ["python=3.12"], virtual_packages=machine)
-        await rattler.install(records, prefix, show_progress=False)
-
-    prefix = cached("python-3.12", lambda prefix: asyncio.run(asyncio.wait_for(install(prefix), PATIENCE)))
-    return prefix / ("python.exe" if os.name == "nt" else "bin/python")
+    return cached("older-packages", install)
 
 
 @pytest.fixture(scope="module")
-def python():
-    base, program = old_enough_python().resolve(), "Scripts/python.exe" if os.name == "nt" else "bin/python"
-
-    def install(folder):
-        subprocess.run([base, "-m", "venv", folder], check=True, timeout=PATIENCE)
-        pip = [folder / program, "-m", "pip", "install", "--quiet", "--no-compile"]
-        subprocess.run([*pip, *REQUIREMENTS], check=True, timeout=PATIENCE)
-
-    key = hashlib.sha256(repr([str(base), REQUIREMENTS]).encode()).hexdigest()[:12]
-    return cached(f"older-packages-{key}", install) / program
-
-
-@pytest.fixture
-def locate(python, tmp_path):
+def found(packages, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pictures")
     icon = Image.new("RGB", (40, 40), "gold")
     ImageDraw.Draw(icon).polygon([(5, 5), (35, 15), (12, 35)], "darkred")
-    icon.save(tmp_path / "icon.png")
-    frame = screen(("Save Game", 200, 60), ("Level 1", 200, 160))
+    icon.save(folder / "icon.png")
+    frame = screen(("Save Game", 200, 60), ("Level 1", 200, 160), size=(480, 320))
     frame.paste(icon.resize((60, 60), Image.Resampling.BILINEAR), (400, 250))
-    frame.save(tmp_path / "menu.png")
-
-    def run(*arguments):
-        command = [python, "-I", "-c", COMMAND, "locate", "menu.png", *arguments, "--json"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-        assert done.stdout, done.stderr
-        return json.loads(done.stdout)
-
-    return run
+    frame.save(folder / "menu.png")
+    command = [sys.executable, "-c", SEARCHES, packages]
+    return json.loads(subprocess.check_output(command, cwd=folder, timeout=120))
 
 
-def test_the_environment_holds_neither_default_package(python):
-    listed = subprocess.check_output([python, "-I", "-m", "pip", "list", "--format=json"], timeout=120)
-    names = {each["name"].replace("_", "-") for each in json.loads(listed)}
-    ocr_and_opencv = {name for name in names if name.startswith(("rapidocr", "opencv"))}
-    assert ocr_and_opencv == {"rapidocr-onnxruntime", "opencv-python"}
+def test_neither_default_package_is_used(found, packages):
+    assert all(Path(file).is_relative_to(packages) for file in found["files"])
 
 
-def test_text_is_found(locate):
-    assert inside(locate("save game")["best"]["center"], (180, 50, 220, 70))
+def test_text_is_found(found):
+    assert inside(found["text"], (180, 50, 220, 70))
 
 
-def test_a_near_miss_is_not_found(locate):
-    result = locate("Level 2")
-    assert result["candidates"] == []
-    assert "Level1" in [each.replace(" ", "") for each in result["seen"]]
+def test_a_near_miss_is_not_found(found):
+    candidates, seen = found["miss"]
+    assert candidates == 0
+    assert "Level1" in [each.replace(" ", "") for each in seen]
 
 
-def test_an_icon_is_found_at_another_scale(locate):
-    assert locate("--image", "icon.png")["best"]["center"] == pytest.approx([430, 280], abs=3)
+def test_an_icon_is_found_at_another_scale(found):
+    assert found["icon"] == pytest.approx([430, 280], abs=3)
