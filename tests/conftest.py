@@ -1,5 +1,6 @@
 """Rules for every test: a private Playproof home, the `needs` marker, and no skips in CI."""
 
+import gc
 import os
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import settings
 
 from support.programs import find_program
 
-pytest_plugins = ["pytester", "support.fixtures", "unity.fixtures", "debugger.stand_ins"]
+pytest_plugins = ["pytester", "support.browser", "support.fixtures", "unity.fixtures", "debugger.stand_ins"]
 
 settings.register_profile("long")  # Tests that have a longer form look for its name.
 
@@ -23,6 +24,16 @@ def pytest_collection_modifyitems(items):
         needed = [name for marker in item.iter_markers("needs") for name in marker.args]
         if missing := [name for name in needed if not find_program(name)]:
             item.add_marker(pytest.mark.skip(reason=f"not installed: {', '.join(missing)}"))
+
+
+def pytest_collection():
+    gc.disable()
+
+
+def pytest_collection_finish():
+    """What was imported stays to the end, so the collector need not walk it again and again."""
+    gc.freeze()
+    gc.enable()
 
 
 class SkipsFailTheRun:

@@ -12,12 +12,11 @@ from playproof.evals.reports import write_reports
 from playproof.graphs.agents import Finding
 from playproof.graphs.inputs import Receipt
 from playproof.graphs.observations import LogEntry
-from support.browser import tab  # noqa: F401
 from support.results import scenario, step, task, trials
 
 
 @pytest.fixture
-def show(tab, tmp_path):  # noqa: F811
+def show(tab, tmp_path):
     address = (tmp_path / "report.html").as_uri()
 
     def show(results):
@@ -77,7 +76,7 @@ def test_all_that_a_game_or_a_model_said_is_shown_and_stays_text(show, tmp_path)
     assert page.evaluate("[...document.querySelectorAll('html, .card')].every(e => e.scrollWidth <= 360)")
 
 
-def test_the_policy_runs_no_script_but_the_pages_own(show, tab):  # noqa: F811
+def test_the_policy_runs_no_script_but_the_pages_own(show, tab):
     page = show(trials("a", "+"))
     page.evaluate(
         "document.body.append(Object.assign(document.createElement('script'), {text: 'document.title = 1'}))"

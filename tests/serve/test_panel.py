@@ -5,14 +5,13 @@ from PIL import Image
 
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters import Control, LogEntry
-from support.browser import tab  # noqa: F401
 from support.toy import GO, Toy
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def watch(tab):  # noqa: F811
+def watch(tab):
     """Shares a game, and opens its panel."""
     games = []
 
@@ -31,7 +30,7 @@ def painted(**can):
     return {"can": {"capture": True, **can}, "image": lambda _: Image.new("RGB", (200, 100), "teal")}
 
 
-def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, tab):  # noqa: F811
+def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, tab):
     game, page = watch("sandbox")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Shop", exact=True).press("Enter")
@@ -68,7 +67,7 @@ def test_a_person_watches_picks_a_step_pauses_the_agent_and_shuts_down(watch, ta
     assert page.locator("#state").is_hidden()
 
 
-def test_game_text_stays_text_and_a_long_log_is_cut(watch, tab):  # noqa: F811
+def test_game_text_stays_text_and_a_long_log_is_cut(watch, tab):
     class Loud(Toy):
         def observe(self, request):
             seen = super().observe(request)
@@ -113,7 +112,7 @@ def test_a_page_that_lost_its_connection_catches_up_once_and_needs_the_token(wat
     assert page.locator("main").is_hidden()
 
 
-def test_hidden_pages_leave_the_browsers_six_connections_to_a_new_one_and_catch_up_later(tab):  # noqa: F811
+def test_hidden_pages_leave_the_browsers_six_connections_to_a_new_one_and_catch_up_later(tab):
     set_hidden = """(value) => {
         Object.defineProperty(document, "hidden", {value, configurable: true});
         document.dispatchEvent(new Event("visibilitychange"));
@@ -133,7 +132,7 @@ def test_hidden_pages_leave_the_browsers_six_connections_to_a_new_one_and_catch_
         first.get_by_text("0 of 1 verified").wait_for()
 
 
-def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_frames(watch, tab):  # noqa: F811
+def test_without_a_ui_list_a_point_is_offered_and_a_hidden_page_asks_for_no_frames(watch, tab):
     toy = Toy(controls=lambda _: None, **painted(ui=False, logs=False))
     _, page = watch(toy)
     page.locator("#frame").click()

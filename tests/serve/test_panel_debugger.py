@@ -10,7 +10,6 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from playproof.agent_tools import connect
-from support.browser import tab  # noqa: F401
 from unity.rig.build import RIG
 from unity.rig.player import start_rig
 
@@ -41,7 +40,7 @@ def game(tmp_path):
 
 
 @pytest.fixture
-def page(tab, game):  # noqa: F811
+def page(tab, game):
     tab.page.goto(game.panel_url)
     tab.page.get_by_role("button", name="Buy", exact=True).wait_for()
     yield tab.page

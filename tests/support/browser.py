@@ -1,4 +1,4 @@
-"""The system's Chromium, driven by playwright. Import the fixture `tab` into a test module to use it."""
+"""The system's Chromium, driven by playwright. A test asks for the fixture `tab`."""
 
 from dataclasses import dataclass, field
 
@@ -23,12 +23,18 @@ class Tab:
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
 
 
-@pytest.fixture
-def tab():
-    """In a browser of its own: playwright holds the thread's event loop, which other tests need back."""
+@pytest.fixture(scope="module")
+def browser():
+    """For no longer than a module: playwright holds the thread's event loop, which async tests need back."""
     if not (program := find_program("chromium")):
         pytest.skip("not installed: chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield Tab(browser.new_page(viewport={"width": 1200, "height": 900}))
+        yield browser
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_context(viewport={"width": 1200, "height": 900}) as context:
+        yield Tab(context.new_page())
