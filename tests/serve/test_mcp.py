@@ -16,6 +16,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import ToolListChangedNotification
 from PIL import Image
+from serve.mcp_clients import PATIENCE, serving
 
 from playproof.agent_tools import GameToolkit, connect
 from playproof.agent_tools.core.actors import acting_as
@@ -29,13 +30,15 @@ from playproof.graphs.errors import PlayproofError
 TESTS = Path(__file__).parents[1]
 SERVER = ["-m", "playproof.cli", "mcp"]
 STEERED = "support.mcp_game:Steered"
-PATIENCE = 120
 
 
 class Steering:
     def __init__(self, place):
         self.place = place
         self.options = ["--target", STEERED, "--set", f"place={place}"]
+
+    def serving(self, **client):
+        return serving(STEERED, {"place": self.place}, **client)
 
     def start(self, pid=None):
         (self.place / "draft").write_text(str(pid or os.getpid()))
@@ -56,13 +59,6 @@ class Steering:
 @pytest.fixture
 def steered(tmp_path):
     return Steering(tmp_path)
-
-
-def serving(*options, **client):
-    server = StdioServerParameters(
-        command=sys.executable, args=[*SERVER, *options], env=dict(os.environ), cwd=TESTS
-    )
-    return Client(server, read_timeout_seconds=PATIENCE, **client)
 
 
 async def until(is_so):
@@ -88,7 +84,10 @@ async def names(client):
 
 
 async def test_it_serves_the_toolkits_tools_and_shares_its_game():
-    async with serving("--target", "sandbox") as client:
+    command = StdioServerParameters(
+        command=sys.executable, args=[*SERVER, "--target", "sandbox"], env=dict(os.environ)
+    )
+    async with Client(command, read_timeout_seconds=PATIENCE) as client:
         await connected(client)
         listed = {tool.name: tool for tool in (await client.list_tools()).tools}
         with connect("sandbox") as game:
@@ -147,7 +146,7 @@ async def test_with_no_target_it_waits_for_unity_and_joins_a_session_that_appear
 
 
 @asynccontextmanager
-async def told_of_changes(mode, options):
+async def told_of_changes(mode, steered):
     """A client, and what waits for its next notification."""
     notes = asyncio.Queue()
 
@@ -155,7 +154,7 @@ async def told_of_changes(mode, options):
         if isinstance(message, ToolListChangedNotification):
             notes.put_nowait(message)
 
-    async with serving(*options, mode=mode, message_handler=hear) as client:
+    async with steered.serving(mode=mode, message_handler=hear) as client:
         assert client.server_capabilities.tools.list_changed
         if mode == "legacy":
             yield client, lambda: asyncio.wait_for(notes.get(), PATIENCE)
@@ -167,7 +166,7 @@ async def told_of_changes(mode, options):
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_the_list_follows_a_game_that_appears_changes_goes_and_returns(steered, mode):
     waiting = [sys.executable, "-c", "import sys; sys.stdin.read()"]
-    async with told_of_changes(mode, steered.options) as (client, told):
+    async with told_of_changes(mode, steered) as (client, told):
         assert "note" not in await names(client)
         with subprocess.Popen(waiting, stdin=subprocess.PIPE) as process:
             steered.start(process.pid)
@@ -190,7 +189,7 @@ async def test_the_list_follows_a_game_that_appears_changes_goes_and_returns(ste
 
 async def test_actions_keep_their_order_while_reads_pass_a_long_call(steered):
     steered.start()
-    async with serving(*steered.options) as client:
+    async with steered.serving() as client:
         await connected(client)
         reports = []
 
@@ -239,7 +238,7 @@ def test_what_a_person_did_is_not_lost_with_a_cancelled_call():
 
 
 async def test_servers_that_start_together_share_one_game_and_cancel_only_their_own_calls(steered):
-    async with serving(*steered.options) as first, serving(*steered.options) as second:
+    async with steered.serving() as first, steered.serving() as second:
         steered.start()
         await asyncio.gather(connected(first), connected(second))
         assert (steered.diary, len(find_sessions())) == (["opened"], 1)
@@ -271,11 +270,10 @@ async def test_servers_that_start_together_share_one_game_and_cancel_only_their_
         assert steered.diary[-3:] == ["next", "patient", "last"]
 
 
-async def test_it_takes_the_game_over_when_the_owner_leaves(steered, monkeypatch):
-    monkeypatch.chdir(TESTS)
+async def test_it_takes_the_game_over_when_the_owner_leaves(steered):
     steered.start()
     with connect(STEERED, place=steered.place) as game, share(game):
-        async with serving(*steered.options) as client:
+        async with steered.serving() as client:
             await connected(client)
             game.close()
             await until(lambda: steered.diary.count("opened") == 2)
