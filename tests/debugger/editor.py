@@ -1,6 +1,7 @@
 """An editor's side of the Debug Adapter Protocol, as plain as can be, for testing the built-in adapter."""
 
 import itertools
+import os
 import queue
 import subprocess
 import sys
@@ -10,13 +11,44 @@ from contextlib import suppress
 from debugger.target import PATIENCE, PROGRAMS, line_of
 
 from playproof.agent_tools.debugger.framing import read_message, write_message
+from playproof.agent_tools.debugger.mono.server import Server
 
 ADAPTER = [sys.executable, "-m", "playproof.agent_tools.debugger.mono"]
 
 
+class AdapterThread:
+    """The adapter in this process, with as much of `Popen` as an editor needs."""
+
+    def __init__(self):
+        (self._incoming, self.stdin), (self.stdout, outgoing) = _pipe(), _pipe()
+        self._server = Server(self._incoming, outgoing)
+        self._thread = threading.Thread(target=self._serve, args=[outgoing], daemon=True)
+        self._thread.start()
+
+    def wait(self, timeout):
+        self._thread.join(timeout)
+        assert not self._thread.is_alive(), "The adapter did not end."
+        self._incoming.close()
+
+    def kill(self):
+        self._server.leave(1)
+
+    def _serve(self, outgoing):
+        with outgoing:
+            self._server.run()
+
+
+def _pipe():
+    reader, writer = os.pipe()
+    return os.fdopen(reader, "rb"), os.fdopen(writer, "wb")
+
+
 class Editor:
-    def __init__(self, command=ADAPTER):
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    """Give a command where the adapter's process matters. A thread starts much sooner."""
+
+    def __init__(self, command=None):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.process = subprocess.Popen(command, **pipes) if command else AdapterThread()
         self.unread = []
         self.thread = None
         self._messages = queue.SimpleQueue()

@@ -14,7 +14,9 @@ from playproof.agent_tools.debugger.framing import read_message, write_message
 FLOW = "Flow.cs"
 CRASHING = """
 from playproof.agent_tools.debugger.mono import server, threads
-threads.Threads.names = None
+def crash(_):
+    raise RuntimeError("Nothing in the adapter catches this.")
+threads.Threads.names = crash
 server.serve()
 """
 
@@ -59,7 +61,7 @@ def test_fifty_attachments_in_a_row(game):
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("invoking", [False, True], ids=["stopped", "invoking"])
 def test_every_ending_frees_the_game(game, ending, invoking):
-    with Editor() as editor:
+    with Editor(ADAPTER) as editor:
         stop(editor, game)
         if invoking:
             editor.send("evaluate", expression="Hang()", context="repl", timeout=3600)
@@ -80,14 +82,14 @@ def test_a_crash_frees_the_game(game):
 def test_giving_up_behind_another_debugger_does_not_lock_the_port(game):
     with Editor() as first:
         stop(first, game)
-        with Editor() as second:
+        with Editor(ADAPTER) as second:
             assert "another debugger" in second.refusal("attach", port=game.port, timeout=0.2)
     assert_unharmed(game)
 
 
 def test_giving_up_on_a_frozen_game_does_not_lock_the_port(game):
     game.process.send_signal(signal.SIGSTOP)
-    with Editor() as editor:
+    with Editor(ADAPTER) as editor:
         assert "frozen" in editor.refusal("attach", port=game.port, timeout=0.2)
     game.process.send_signal(signal.SIGCONT)
     game.tell("count")
@@ -137,7 +139,7 @@ def test_the_command_imports_nothing_heavy_and_prints_only_messages():
 def test_leaving_amid_a_stream_of_hits_frees_the_game(game, ending):
     game.tell("busy")
     for _ in range(5):
-        with Editor() as editor:
+        with Editor(ADAPTER if ending == "killed" else None) as editor:
             editor.attach(game).break_at(FLOW, ("count", {"logMessage": "{Doubled}"}))
             editor.event("output")
             ENDINGS[ending](editor)
@@ -147,14 +149,16 @@ def test_leaving_amid_a_stream_of_hits_frees_the_game(game, ending):
 
 def test_sigterm_frees_the_game_though_the_client_has_stopped_reading(game):
     with subprocess.Popen(ADAPTER, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as adapter:
-        flood = {"line": line_of(FLOW, "count"), "logMessage": "x" * 2_000_000}
+        line = line_of(FLOW, "count")
+        flood = [{"line": line, "logMessage": f"{number:4000}"} for number in range(300)]  # No pipe holds it.
         for command, arguments in [
             ("attach", {"port": game.port, "timeout": PATIENCE}),
-            ("setBreakpoints", {"source": {"path": FLOW}, "breakpoints": [flood, {"line": flood["line"]}]}),
+            ("setBreakpoints", {"source": {"path": FLOW}, "breakpoints": [*flood, {"line": line}]}),
         ]:
             write_message(adapter.stdin, {"type": "request", "command": command, "arguments": arguments})
-        while read_message(adapter.stdout).get("command") != "setBreakpoints":
+        while (reply := read_message(adapter.stdout)).get("command") != "setBreakpoints":
             pass
+        assert reply["success"], reply
         game.tell("count")
         adapter.stdout.peek(1)
         adapter.terminate()

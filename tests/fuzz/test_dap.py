@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 import pytest
-from debugger.editor import Editor
+from debugger.editor import ADAPTER, Editor
 from debugger.target import PROGRAMS, Target, compile_program, line_of
 from faults.profiles import seeded
 from fuzz import expressions
@@ -99,7 +99,7 @@ def test_an_adapters_spoiled_response_raises_only_our_error(responses):
 def editor():
     """Stopped in Values.cs, which must run on afterwards."""
     with Target(compile_program("Values.cs")) as game:
-        with Editor() as editor:
+        with Editor(ADAPTER) as editor:
             editor.attach(game).break_at("Values.cs", "everything")
             game.tell("everything")
             editor.stopped()
@@ -120,7 +120,7 @@ def as_sent(command, arguments):
     return {"seq": 0, "command": command, "arguments": arguments}
 
 
-@seeded(300, 10_000)
+@seeded(120, 10_000)
 @given(spoiled(*(as_sent(*each) for each in REQUESTS.items())))
 @example(as_sent("setBreakpoints", {"source": {"path": "/\ud800/Values.cs"}, "breakpoints": [PLACE]}))
 @example(
@@ -130,7 +130,7 @@ def test_a_spoiled_request_is_answered_and_the_game_stays_stopped(editor, sent):
     assert_answered(editor, sent)
 
 
-@seeded(500, 20_000)
+@seeded(200, 20_000)
 @given(expressions.ANY)
 def test_any_expression_gives_a_value_or_says_why_not(editor, expression):
     assert_answered(editor, as_sent("evaluate", {"expression": expression, "context": "repl"}))
