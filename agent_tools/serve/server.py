@@ -99,7 +99,8 @@ class SharedSession:
             *api.routes,
             *panel_routes(self._game),
             Route("/", lambda request: FileResponse(_STATIC / "index.html")),
-            Mount("/static", StaticFiles(directory=_STATIC)),
+            # Editable installs and uv's link mode make each of our files a link.
+            Mount("/static", StaticFiles(directory=_STATIC, follow_symlink=True)),
         ]
         config = uvicorn.Config(
             Guard(Starlette(routes=routes), info.port, info.token),
