@@ -13,7 +13,8 @@ POLL_WITHOUT_FRAMES = 0.05
 POLL_PIXELS = 0.1
 """No longer than the default hold, so that a control sees anything that would pass as an effect."""
 
-_LEAST_PATIENCE = 1.0
+_LEAST_PATIENCE = 3.0
+"""A short `timeout` asks for a quick effect, not for a game that never hitches."""
 _SLOWEST_GAME = 10
 """A game whose clock runs this many times slower than the wall's is given up on, after `_GRACE` seconds."""
 _GRACE = 120
