@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -14,6 +15,8 @@ settings.register_profile("long")  # Tests that have a longer form look for its 
 
 
 def pytest_configure(config):
+    # A shell starts a background job with Ctrl-C ignored, which the processes that we interrupt inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "needs(*programs): skip unless these system programs are installed")
     if os.environ.get("CI", "").lower() in {"true", "1"}:
         config.pluginmanager.register(SkipsFailTheRun())
