@@ -1,20 +1,23 @@
 # Debian and Ubuntu: sudo apt-get install xvfb supertux
 name: SuperTux menus
-target: launch:supertux2 --geometry 1280x720 --renderer sdl
+# The private display has no GPU, so a small window drawn without OpenGL leaves the most time for OCR.
+target: launch:supertux2 --geometry 640x480 --renderer sdl --disable-sound --disable-music
+settings:
+  env: {SDL_RENDER_DRIVER: software, SDL_FRAMEBUFFER_ACCELERATION: "0"}
 steps:
-  # A region makes OCR faster. The title screen fades in, so wait for it first.
-  - expect: {text: Start Game, region: &menu [440, 280, 840, 560]}
+  # The smaller a region, the faster OCR reads it. The title screen fades in, so wait for it first.
+  - expect: &start {text: Start Game, region: [240, 193, 400, 213]}
     timeout: 30
-  - click: {text: Start Game, region: *menu}
-    expect: {text: Contrib Levels, region: *menu}
+  - click: *start
+    expect: {text: Contrib Levels, region: &third_row [240, 241, 400, 261]}
     control_for: 5               # longer than the effect takes to show on a slow machine
-  - click: {text: Load Game, region: *menu}
+  - click: {text: Load Game, region: *third_row}
     want: unresolved-coords      # there is no such button
+    timeout: 1
   - key: Escape
-    expect: {text: Level Editor, region: *menu}
+    expect: {text: Level Editor, region: [240, 265, 400, 285]}
     decoy: {key: F9}             # another key must not do the same
     control_for: 5
-  - click: {text: Options, region: *menu}
-    expect: {text: Select Language}
-    control_for: 10
-    timeout: 10
+  - click: {text: Options, region: *third_row}
+    expect: {text: Select Language, region: [220, 64, 420, 84]}
+    control_for: 5

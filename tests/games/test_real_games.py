@@ -1,12 +1,12 @@
 """`playproof run` on Debian's own games, by pixels and OS input."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import psutil
 import pytest
+
+from playproof.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "games"
 
@@ -26,10 +26,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "games"
         ),
     ],
 )
-def test_three_verified_steps_and_a_negative_one(name, statuses):
-    command = [sys.executable, "-m", "playproof.cli", "run", str(EXAMPLES / f"{name}.yaml"), "--json"]
-    run = subprocess.run(command, capture_output=True, text=True, timeout=500, check=False)
-    (scenario,) = json.loads(run.stdout)["scenarios"]
+def test_three_verified_steps_and_a_negative_one(name, statuses, capsys):
+    code = main(["run", str(EXAMPLES / f"{name}.yaml"), "--json"])
+    (scenario,) = json.loads(capsys.readouterr().out)["scenarios"]
     assert [step["status"] for step in scenario["steps"]] == statuses, scenario["steps"]
-    assert (run.returncode, scenario["passed"]) == (0, True)
+    assert (code, scenario["passed"]) == (0, True)
     assert not psutil.pid_exists(scenario["game"]["pid"])
