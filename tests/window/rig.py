@@ -13,7 +13,7 @@ from playproof.graphs.actions import AnyAction
 from playproof.graphs.inputs import Aim, Input
 from playproof.graphs.observations import Request
 
-REPORTER = [sys.executable, str(Path(__file__).with_name("reporter.py"))]
+REPORTER = [sys.executable, "-S", str(Path(__file__).with_name("reporter.py"))]
 COMMAND = shlex.join(REPORTER)
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 SQUARE = (200, 100, 212, 112)
@@ -60,11 +60,13 @@ def is_gone(pid):
 
 class Events:
     def __init__(self, path):
-        self.path = Path(path)
+        self.path, self._forgotten = Path(path), 0
+
+    def forget(self):
+        self._forgotten += len(self._lines())
 
     def of(self, *kinds):
-        lines = self.path.read_text().split("\n")[:-1]
-        events = [json.loads(line) for line in lines if line.startswith("{")]
+        events = [json.loads(line) for line in self._lines() if line.startswith("{")]
         return [event for event in events if event["kind"] in kinds]
 
     def wait(self, kind, count=1):
@@ -73,3 +75,6 @@ class Events:
 
     def text(self):
         return "".join(event["text"] for event in self.of("key_down"))
+
+    def _lines(self):
+        return self.path.read_text().split("\n")[self._forgotten : -1]

@@ -1,8 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
-from window.rig import send, until
+from window.rig import COMMAND, Events, send, until
 
+from playproof.agent_tools.adapters.window import LaunchAdapter
 from playproof.graphs.keys import KEYS
 
 pytestmark = pytest.mark.needs("Xvfb")
@@ -10,9 +12,22 @@ pytestmark = pytest.mark.needs("Xvfb")
 SHIFT, LEFT_BUTTON = 0x1, 0x100
 
 
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("session")
+    with closing(LaunchAdapter(COMMAND, folder=folder, env={"LC_ALL": "C.UTF-8"})) as game:
+        game.events = Events(game.describe()["log"])
+        yield game
+
+
 @pytest.fixture
-def game(launch):
-    return launch()
+def game(shared):
+    """With no events yet. They come in order, so none from an earlier test can follow these moves."""
+    shared.events.forget()
+    send(shared, sequence=[{"move": {"at": [2, 1]}}, {"move": {"at": [1, 2]}}])
+    until(lambda: [1, 2] in [event["at"] for event in shared.events.of("move")])
+    shared.events.forget()
+    return shared
 
 
 def test_a_click_moves_first_and_holds_the_press(game):
@@ -65,7 +80,8 @@ def test_a_chord_goes_down_in_order_and_up_in_reverse(game):
     ]
 
 
-def test_every_named_key_arrives_as_a_key_of_its_own(game):
+def test_every_named_key_arrives_as_a_key_of_its_own(launch):
+    game = launch()  # Not the shared one, as it is left with its locks on.
     keys = sorted(KEYS - {"f10", "capslock"})
     send(game, sequence=[{"key": key} for key in [*keys, "capslock"]])
     until(lambda: "Caps_Lock" in [event["key"] for event in game.events.of("key_down")])
@@ -79,14 +95,14 @@ def test_every_named_key_arrives_as_a_key_of_its_own(game):
     ["Hello, <World>! 1+1", "Größe é 勇者の剣 Я", "абвгдежзийклмнопрстуфхцчшщъыьэюя"],
     ids=["ascii", "mixed", "more letters than spare keys"],
 )
-def test_text_arrives_as_written(launch, text):
-    game = launch(env={"LC_ALL": "C.UTF-8"})
+def test_text_arrives_as_written(game, text):
     send(game, type={"text": text, "submit": True})
     until(lambda: "\r" in game.events.text())
     assert game.events.text().rstrip("\r") == text
 
 
-def test_caps_lock_does_not_change_typed_text(game):
+def test_caps_lock_does_not_change_typed_text(launch):
+    game = launch()
     send(game, key="capslock")
     send(game, type="aB.")
     until(lambda: "." in game.events.text())
@@ -127,10 +143,10 @@ def test_an_impossible_input_is_refused_before_any_of_it_is_sent(game, step, det
     assert [event.get("text") for event in game.events.of("down", "key_down")] == ["z"]
 
 
-def test_two_launches_do_not_cross_whichever_thread_calls(launch):
-    games = {"one": launch(), "two": launch()}
+def test_two_launches_do_not_cross_whichever_thread_calls(game, launch):
+    games = {"one": game, "two": launch()}
     with ThreadPoolExecutor() as threads:
         list(threads.map(lambda word: send(games[word], type=word + "."), games))
-    for word, game in games.items():
-        until(lambda game=game: "." in game.events.text())
-        assert game.events.text() == word + "."
+    for word, each in games.items():
+        until(lambda each=each: "." in each.events.text())
+        assert each.events.text() == word + "."
