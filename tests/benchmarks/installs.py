@@ -27,7 +27,7 @@ def run(*command, **options):
 
 def try_install(environment, installer, source, clone):
     run(*installer, source, cwd=environment)
-    tests = [sys.executable, "-m", "pytest", "-q", "tests/install/test_shipping.py", "-k", "not bridge"]
+    tests = [sys.executable, "-m", "pytest", "-q", "tests/install/test_shipping.py"]
     run(*tests, cwd=clone, env=os.environ | {"INSTALLED_IN": str(environment)})
 
     needs_an_extra = [program("playproof", environment), "mcp-config", "cursor"]

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 import psutil
 import pytest
 
+from install.environments import PROJECT, ROOT
 from install.projects import make_project, tree, write
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters.unity.client import Client
@@ -91,6 +92,8 @@ def test_a_descriptor_of_another_version_or_of_a_dead_game(start, bridges):
     player = start()
     path = bridges / f"{player.process.pid}.json"
     written = json.loads(path.read_bytes())
+    package = json.loads((ROOT / "unity-package/package.json").read_bytes())
+    assert written["package"] == package["version"] == PROJECT["version"]
     for change, state, code in [
         ({"package": "0.0.1"}, "playing", "version-mismatch"),
         ({"protocol": 0}, "unknown", "version-mismatch"),

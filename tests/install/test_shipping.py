@@ -14,8 +14,6 @@ import pytest
 
 from install.environments import PATIENCE, PROJECT, ROOT, build_wheel, install_offline, program
 from install.projects import BRIDGE, tree, write
-from playproof.agent_tools.unity_local.discovery import bridges_folder
-from unity.rig.player import start_rig
 
 FOLDERS = ("agent_tools", "cli", "evals", "graphs")
 DESKTOP_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libglib-2.0.so.0", "libX11.so.6", "libxcb.so.1")
@@ -101,9 +99,10 @@ def test_one_distribution_owns_cv2(user):
 def test_the_demo_reads_pixels_and_writes_its_report_without_libgl(user, tmp_path):
     if sys.platform == "linux":
         assert "libGL.so.1" in user.python("import ctypes; ctypes.CDLL('libGL.so.1')", code=1)
-    results = json.loads(user.run("playproof", "demo", "--json", "--out", tmp_path).stdout)
-    assert "ocr" in {step["via"] for each in results["scenarios"] for step in each["steps"]}
-    assert "buy a sword" in (tmp_path / "report.html").read_text("utf-8")
+    by_pixels = user.package_folder() / "evals/suites/demo/04-by-pixels.yaml"  # tests/cli plays all of it.
+    done = user.run("playproof", "run", by_pixels, "--workers", "0", "--json", "--out", tmp_path)
+    assert [step["via"] for each in json.loads(done.stdout)["scenarios"] for step in each["steps"]] == ["ocr"]
+    assert "by its pixels alone" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_an_agent_in_the_users_graphs_plays_a_task_in_their_evals(user):
@@ -161,10 +160,3 @@ def test_a_command_without_its_extra_says_how_to_install_that_from_the_same_sour
 
 def test_the_conformance_suite_without_pytest_says_how_to_install_it(user):
     assert 'pip install "playproof[testing] @ ' in user.python("import playproof.agent_tools.testing", code=1)
-
-
-def test_the_bridge_the_package_and_playproof_have_one_version(tmp_path):
-    with start_rig(tmp_path) as player:
-        descriptor = json.loads((bridges_folder() / f"{player.process.pid}.json").read_bytes())
-    package = json.loads((ROOT / "unity-package/package.json").read_bytes())
-    assert descriptor["package"] == package["version"] == PROJECT["version"]

@@ -141,7 +141,7 @@ def test_tools_and_the_recorder_work_through_it_and_leaving_changes_nothing(owne
     assert (owner.status().state, owner.probe().scene) == ("frozen", "Shop")
     assert guest.describe() == owner.describe()
     assert (guest.verify(SHOP).status, guest.events()[-1].kind) == ("not-playing", "closed")
-    assert main(["run", str(path)]) == 0
+    assert main(["run", str(path), "--workers", "0"]) == 0
 
 
 def test_the_commands_join_it_whatever_proxy_is_set(owner, tmp_path, monkeypatch, capsys):

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from playproof.agent_tools.testing import AdapterConformance, Example
+from playproof.agent_tools.testing.checks import saves
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Capabilities
 from unity.fixtures import JUMP, PLAYER_CAPABILITIES
@@ -33,7 +34,9 @@ class TestPlayerWithThePackage(AdapterConformance):
     capabilities, example = PLAYER_CAPABILITIES, JUMP
 
     @pytest.fixture
-    def adapter(self, desk, pid):
+    def adapter(self, desk, pid, monkeypatch):
+        # Saves are only passed on to the package, whose own conformance test replays at full length.
+        monkeypatch.setattr(saves, "_REPLAY_FRAMES", 5)
         adapter = desk.adapter(desk.player(pid=pid))
         yield adapter
         with suppress(PlayproofError):  # The game is shared. One check has closed the adapter already.
