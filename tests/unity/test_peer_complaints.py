@@ -70,8 +70,8 @@ def test_a_frozen_run_ends_the_same_however_long_the_model_thinks(unity_game):
 
 
 @pytest.mark.parametrize("scene", ["FittedLetterbox", "CameraLetterbox"])
-def test_a_12_pixel_target_is_hit_in_a_letterboxed_scaled_and_downsized_view(unity_game, scene):
-    game = unity_game(scene, args=["-screen-width", "1280", "-screen-height", "960"])
+def test_a_12_pixel_target_is_hit_in_a_letterboxed_scaled_and_downsized_view(reused_game, scene):
+    game = reused_game(scene, args=["-screen-width", "1280", "-screen-height", "960"])
     hit = {"expect": {"log": "Hit the speck"}}
     # 700 by 60 canvas units at 150%, below a bar of 120 pixels.
     assert [control.box for control in game.controls()] == [(1050, 210, 1062, 222)]

@@ -85,15 +85,15 @@ def test_a_bad_message_is_refused_and_the_game_goes_on(shop, data, words):
         assert game.probe().scene == "Shop"
 
 
-def test_a_resend_never_acts_twice(player):
-    shop = player("Shop")
+def test_a_resend_never_acts_twice(reused_player):
+    shop = reused_player("Shop")
     with closing(Client(descriptor_of(shop))) as client:
         replies = [client.call("input", CLICK_BUY, id="sword", timeout=30, lasts=30).result for _ in range(2)]
     assert (replies[0]["outcome"], replies[1], shop.poke("gold")) == ("delivered", replies[0], "50")
 
 
-def test_a_command_that_timed_out_never_runs_afterwards(player):
-    shop = player("Shop")
+def test_a_command_that_timed_out_never_runs_afterwards(reused_player):
+    shop = reused_player("Shop")
     with closing(Client(descriptor_of(shop))) as client:
         shop.poke("stall 3")
         with pytest.raises(BridgeError):
@@ -132,16 +132,16 @@ def test_a_stalled_main_thread_is_named(unity_game):
     assert "main thread does not answer" in verdict.message
 
 
-def test_a_lost_reply_buys_once(player):
-    shop = player("Shop")
+def test_a_lost_reply_buys_once(reused_player):
+    shop = reused_player("Shop")
     with closing(Relay(shop.process.pid)) as relay, connect(f"unity:{shop.process.pid}") as game:
         relay.cut_at = b'"outcome"'
         verdict = game.verify(BUY)
     assert (relay.cut_at, verdict.status, verdict.attempts, shop.poke("gold")) == (None, "verified", 1, "50")
 
 
-def test_a_refused_reconnect_leaves_a_lost_input_unknown(player):
-    shop = player("Shop")
+def test_a_refused_reconnect_leaves_a_lost_input_unknown(reused_player):
+    shop = reused_player("Shop")
     with closing(Relay(shop.process.pid)) as relay, connect(f"unity:{shop.process.pid}") as game:
         relay.cut_at, relay.after_cut = b'"outcome"', {"token": "stale"}
         verdict = game.verify({"click": "Buy"})
@@ -202,10 +202,12 @@ def test_two_games_of_one_name_are_listed_and_neither_is_picked(player, tmp_path
             assert game.probe().scene == "Shop"
 
 
-def test_identity_is_checked_again_on_reconnecting(player, shop):
-    menu = player("Menu")
+def test_identity_is_checked_again_on_reconnecting(reused_player, shop, request):
+    menu = reused_player("Menu")
     with connect(f"unity:{menu.process.pid}") as game:
-        descriptor_of(menu).path.write_bytes(descriptor_of(shop).path.read_bytes())
+        listed = descriptor_of(menu).path
+        request.addfinalizer(listed.unlink)  # Or later tests would find the shop twice.
+        listed.write_bytes(descriptor_of(shop).path.read_bytes())
         with pytest.raises(PlayproofError, match=f"was expected, but pid {shop.process.pid}"):
             game.probe()
 
