@@ -28,8 +28,7 @@ class Rig:
         return read(self.message(tool, **args))
 
 
-@pytest.fixture
-def rig():
+def _rigs():
     with ExitStack() as games:
 
         def make(adapter=None, *, secrets=(), **sandbox):
@@ -39,3 +38,7 @@ def rig():
             )
 
         yield make
+
+
+rig = pytest.fixture(_rigs, name="rig")
+module_rig = pytest.fixture(_rigs, name="module_rig", scope="module")

@@ -1,6 +1,7 @@
 """The calls of one message, with the later ones arriving first."""
 
 import asyncio
+import os
 import threading
 import time
 
@@ -92,8 +93,10 @@ def test_actions_and_reads_run_in_the_order_written(rig, run):
 
 def test_more_calls_than_threads_keep_their_order(rig, run):
     game = rig()
-    run(game.tools, *map(give, range(1, 41)))
-    assert gifts(game) == list(range(1, 41))
+    threads = min(32, os.cpu_count() + 4)  # The size of a pool by default.
+    amounts = list(range(1, threads + 7))
+    run(game.tools, *map(give, amounts))
+    assert gifts(game) == amounts
 
 
 def test_calls_that_share_an_id_each_act_in_order(rig, run):

@@ -58,13 +58,18 @@ EXAMPLES = {
 }
 
 
-@pytest.fixture
-def editor(rig):
+def an_editor():
     sandbox = Sandbox()
     sandbox.capabilities = replace(sandbox.capabilities, inputs=INPUT_KINDS, cursor=True, debuggable=True)
     sandbox.show_cursor = lambda shown: None
     sandbox.describe = lambda: {"debug_target": "no such project"}
-    return rig(sandbox)
+    return sandbox
+
+
+@pytest.fixture(scope="module")
+def editor(module_rig):
+    """For the tests that call no tool."""
+    return module_rig(an_editor())
 
 
 def test_every_tool_has_an_example(editor):
@@ -90,4 +95,6 @@ class TestUnit(EveryTool, ToolsUnitTests):
 
 
 class TestIntegration(EveryTool, ToolsIntegrationTests):
-    pass
+    @pytest.fixture
+    def editor(self, rig):
+        return rig(an_editor())
