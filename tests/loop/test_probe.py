@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from faults.profiles import seeded
+from hypothesis import given
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
+from PIL import Image
 
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters import LogEntry, Receipt
@@ -193,7 +195,7 @@ def test_what_comes_true_between_the_control_and_the_action_is_the_controls(rig)
     assert (graph.invoke(None, thread)["verdict"]["status"], menu.inputs()) == ("control-failed", [])
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@seeded(60, 150)
 @given(
     period=st.integers(1, 29),
     start=st.integers(0, 30),
@@ -230,14 +232,19 @@ class TestByOcr:
     def _read_the_stand_in(self, monkeypatch):
         def find_text(eyes, frame, text, region):
             self.toy.frame += 60 * self.reading_takes
-            lines = self.misread(frame.image)
+            lines = self.misread(frame.image.info["lines"])
             return Located([Candidate((5, 5), (0, 0, 9, 9), 1, "exact", text)] * (text in lines), seen=lines)
 
         monkeypatch.setattr(Eyes, "find_text", find_text)
         self.reading_takes, self.misread = 0, list
 
     def showing(self, lines):
-        self.toy = Toy({"capture": True, "inputs": {"click", "move"}}, image=lines)
+        def picture(toy):
+            image = Image.new("RGB", (200, 100))
+            image.info["lines"] = lines(toy)
+            return image
+
+        self.toy = Toy({"capture": True, "inputs": {"click", "move"}}, image=picture)
         return self.toy
 
     @pytest.mark.parametrize(("missed_for", "status"), [(0.35, "assertion-failed"), (0.45, "verified")])

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TypedDict
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from faults.profiles import seeded
+from hypothesis import given
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
@@ -199,9 +200,7 @@ KILLS = st.one_of(
 EXPECTATIONS = st.sampled_from([BUY["expect"], {"text": "Purchased"}, {"log": "Bought Sword"}])
 
 
-@settings(
-    max_examples=400, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
+@seeded(80, 400)
 @given(
     faults=FAULTS,
     kill=KILLS,
