@@ -4,6 +4,7 @@ import shutil
 import time
 from collections import deque
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from uuid import uuid4
 
@@ -33,13 +34,14 @@ class Folder:
         self.path = (settings.folder or new_session_path(settings.home)).expanduser().absolute()
         self._limit = None if settings.folder else _KEEP_FRAMES
         self._frames: deque[Path] = deque()
+        self._last: tuple[Image, bytes] | None = None
 
     def save(self, name: str, image: Image) -> Path:
         path = self.path / f"{name}.png"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with drafted(path) as draft:
-                image.save(draft, "PNG", compress_level=1)
+                draft.write_bytes(self._encode(image))
         except OSError as error:
             raise PlayproofError(
                 f"A frame cannot be saved in {self.path}: {error}. Free some space, or set PLAYPROOF_FOLDER."
@@ -50,3 +52,11 @@ class Folder:
                 with suppress(OSError):  # On Windows, a viewer may have it open.
                     self._frames.popleft().unlink()
         return path
+
+    def _encode(self, image: Image) -> bytes:
+        """A still screen gives the same frame again and again, and comparing is ten times cheaper."""
+        image, last = image.copy(), self._last
+        if last is None or last[0] != image:
+            image.save(png := BytesIO(), "PNG", compress_level=1)
+            self._last = last = image, png.getvalue()
+        return last[1]
