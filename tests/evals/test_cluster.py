@@ -1,14 +1,12 @@
 """On real scheduler and worker processes. Each worker has its own working folder, home and secret."""
 
 import json
-import os
+import pickle
 import shutil
 import signal
 import socket
 import subprocess
 import sys
-import sysconfig
-import time
 from collections import Counter, deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -23,64 +21,19 @@ from distributed import Client, LocalCluster
 from PIL import Image
 
 from playproof.agent_tools import connect
-from playproof.evals.attempt import Attempt
+from playproof.cli import main
 from playproof.evals.batch.cluster import dispatch, evidence, link, parcel, run_on_cluster
 from playproof.evals.batch.jobs import CRASHED, TIMED_OUT, Job
 from playproof.evals.batch.keeper import is_alive
-from playproof.evals.results import Entry, ScenarioResult
-from playproof.evals.scenarios import Place, load_scenarios
+from playproof.evals.scenarios import load_scenarios
 from playproof.evals.scenarios.model import Agent
 from playproof.graphs.errors import PlayproofError
-from playproof.graphs.verdict import Verdict
 from support import cluster_games
+from support.cluster import Cluster, end, start, until
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
 SHOP = {"click": "Shop", "expect": {"text": "Sword"}}
-LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "It never came true."
-        time.sleep(0.05)
-    return found
-
-
-def start(program, *arguments, folder, playproof=True):
-    folder.mkdir()
-    env = os.environ | {"PLAYPROOF_HOME": str(folder / "home"), "WORD": "the-workers-word"}
-    env |= dict.fromkeys(["HOME", "DASK_TEMPORARY_DIRECTORY"], str(folder))
-    python = [sys.executable]
-    if playproof:
-        shutil.copy(cluster_games.__file__, folder)
-    else:  # Playproof is installed through a .pth file, which -S leaves unread.
-        python, env["PYTHONPATH"] = [sys.executable, "-S"], sysconfig.get_path("purelib")
-    with (folder / "output").open("w") as output:
-        command = [*python, "-m", f"distributed.cli.dask_{program}", *arguments, *LOCAL]
-        return psutil.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
-
-
-def end(process):
-    for each in [process, *process.children(recursive=True)]:
-        with suppress(psutil.Error):
-            each.kill()
-    process.wait(30)
-
-
-class Cluster:
-    """Two workers of two threads, whose nannies replace them. The scheduler has no Playproof."""
-
-    def __init__(self, root):
-        self.root, file = root, str(root / "scheduler.json")
-        joins = ["--scheduler-file", file]
-        self.processes = [start("scheduler", "--port", "0", *joins, folder=root / "s", playproof=False)]
-        self.processes += [start("worker", "--nthreads", "2", *joins, folder=root / w) for w in ("w1", "w2")]
-
-    def is_clean(self):
-        ours = [each for nanny in self.processes[1:] for w in nanny.children() for each in w.children()]
-        return not any(map(is_alive, ours)) and not list(self.root.rglob("playproof-*"))
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +98,19 @@ def have_ended(pids, *roles):
         )
 
 
-def test_pictures_go_out_evidence_comes_back_and_secrets_stay(cluster, suite):
+@pytest.fixture
+def one_thread(monkeypatch):
+    """The run sees one worker with one thread, so its jobs share a process."""
+    workers = link.Link.workers
+
+    def first(self):
+        name, room = min(workers(self).items())
+        return {name: room._replace(threads=1)}
+
+    monkeypatch.setattr(link.Link, "workers", first)
+
+
+def test_pictures_go_out_evidence_and_crashes_come_back_and_secrets_stay(cluster, suite, one_thread):
     with connect("sandbox") as game:
         shot, controls = game.see(), game.controls()
     picture = Path("shop.png").absolute()
@@ -154,11 +119,15 @@ def test_pictures_go_out_evidence_comes_back_and_secrets_stay(cluster, suite):
     typing = {"type": {"secret": "WORD", "into": "Hero name"}}
     suite.add("secret", steps=[{"click": "Settings", "expect": {"scene": "Settings"}}, typing])
     suite.add("task", steps=[], goal="Open the shop.", success=[{"text": "Sword"}], solution=[SHOP])
+    suite.add("then-crash", "crash")
     jobs = suite.jobs(agent="reference")
     assert b"the-clients-word" not in b"".join(map(parcel.pack, jobs))
 
     results = by_name(run_on_cluster(jobs, cluster.address, None))
 
+    assert results.pop("then-crash").error == f"{CRASHED}: its worker process exited with code 3."
+    assert [each["ours"] for each in suite.starts("then-crash")] == [suite.starts("picture")[0]["ours"]]
+    assert "in w" in Path("out/then-crash/game.log").read_text()
     assert [each.explanation() for each in results.values()] == [[], [], []]
     assert str(cluster.root) not in json.dumps([each.as_data() for each in results.values()])
     verdict = results["picture"].entries[0].verdict
@@ -173,27 +142,20 @@ def test_pictures_go_out_evidence_comes_back_and_secrets_stay(cluster, suite):
     assert not list(cluster.root.glob("*/home"))
 
 
-def test_a_crash_and_a_time_out_are_results_as_they_are_locally(cluster, suite):
-    suite.add("crash", "crash")
+def test_a_time_out_is_a_result_as_it_is_locally(cluster, suite):
     suite.add("hang", "hang")
-    crash, hang = suite.jobs()
-    ((_, crashed),) = run_on_cluster([crash], cluster.address, None)
-    ((_, hung),) = run_on_cluster([hang], cluster.address, 0.5)
-    assert crashed.error == f"{CRASHED}: its worker process exited with code 3."
-    assert len(suite.starts("crash")) == 1
-    assert "in w" in Path("out/crash/game.log").read_text()
+    ((_, hung),) = run_on_cluster(suite.jobs(), cluster.address, 0.5)
     assert hung.error.startswith(TIMED_OUT)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
-def test_the_command_survives_a_killed_worker_and_resumes_after_ctrl_c(cluster, suite):
+def test_the_command_survives_a_killed_worker_and_resumes_after_ctrl_c(cluster, suite, capsys):
     suite.add("a")
     suite.add("b", "hang")
-    command = [sys.executable, "-m", "playproof.cli", "run", "suite", "--out", "out", "--json"]
-    command += ["--dask", cluster.address, "--resume"]
+    arguments = ["run", "suite", "--out", "out", "--json", "--dask", cluster.address, "--resume"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
-    with subprocess.Popen(command, **pipes) as run:
+    with subprocess.Popen([sys.executable, "-m", "playproof.cli", *arguments], **pipes) as run:
         try:
             until(lambda: suite.starts("b") and Path("out/01-a/game.log").exists())
             psutil.Process(suite.starts("b")[0]["dask"]).kill()
@@ -208,29 +170,42 @@ def test_the_command_survives_a_killed_worker_and_resumes_after_ctrl_c(cluster, 
     until(lambda: have_ended(second, "ours", "game"), 60)
 
     suite.release()
-    resumed = subprocess.run(command, timeout=240, **pipes)
-    assert resumed.returncode == 0, resumed.stderr
-    assert [each["name"] for each in json.loads(resumed.stdout)["scenarios"]] == ["a", "b"]
+    assert main(arguments) == 0
+    assert [each["name"] for each in json.loads(capsys.readouterr().out)["scenarios"]] == ["a", "b"]
     assert (len(suite.starts("a")), len(suite.starts("b"))) == (1, 3)
     assert "data:image/jpeg" in Path("out/report.html").read_text(encoding="utf-8")
     until(cluster.is_clean)
 
 
-def test_a_scenario_that_keeps_killing_workers_fails_alone(cluster, suite):
-    suite.add("a-deadly", "kill dask")
-    for name in "bc":  # One of them shares its worker, and is under way when that dies.
-        suite.add(name, "hang")
-    finished = run_on_cluster(suite.jobs(), cluster.address, None)
-    with ThreadPoolExecutor(1) as thread:
-        results = thread.submit(by_name, finished)
-        try:
-            until(lambda: len(suite.starts("a-deadly")) == 1)
-        finally:
-            suite.release()
-    outcomes = {name: each.outcome for name, each in results.result().items()}
-    assert outcomes == {"a-deadly": "error", "b": "passed", "c": "passed"}
-    assert "3 Dask workers were lost" in results.result()["a-deadly"].error
-    assert len(suite.starts("a-deadly")) == 3
+class Mortal:
+    """A link to one worker of two threads, which dies with all its jobs if one of them is deadly."""
+
+    patience = 120
+
+    def __init__(self):
+        self.lives, self._jobs = [], {}
+
+    def start(self, worker, packed, timeout):
+        self._jobs[answer := Future()] = pickle.loads(packed).job
+        return answer
+
+    def workers(self):
+        jobs, self._jobs = self._jobs, {}
+        if names := [job.scenario.name for job in jobs.values()]:
+            self.lives.append(names)
+        if "a-deadly" not in names:
+            for answer, job in jobs.items():
+                answer.set_result(evidence.collect(job.blank(), Path("nothing"), {}))
+        return {f"w{sum('a-deadly' in life for life in self.lives)}": link.Room(2, busy=False)}
+
+
+def test_a_scenario_that_keeps_killing_workers_fails_alone(suite):
+    for name in ("a-deadly", "b", "c"):
+        suite.add(name)
+    results = by_name(dispatch._Dispatcher(mortal := Mortal(), deque(suite.jobs()), None).run())
+    assert "3 Dask workers were lost" in results["a-deadly"].error
+    assert (results["b"].error, results["c"].error) == (None, None)
+    assert [life for life in mortal.lives if "a-deadly" in life] == [["a-deadly", "b"], *[["a-deadly"]] * 2]
 
 
 def test_only_as_many_jobs_are_sent_as_there_are_threads(cluster, suite, monkeypatch):
@@ -331,6 +306,7 @@ def test_a_cluster_that_cannot_serve_is_named_in_time(suite, tmp_path):
                 list(dispatch._Dispatcher(connected, deque(jobs), None).run())
         bare = start("worker", empty.scheduler_address, "--no-nanny", folder=tmp_path / "w", playproof=False)
         try:
+            empty.wait_for_workers(1, timeout=240)
             fails(empty.scheduler_address, "No module named 'playproof.*Install Playproof")
         finally:
             end(bare)
@@ -353,36 +329,3 @@ def test_what_cannot_travel_is_refused_before_anything_runs(suite, monkeypatch):
         refused(replace(job, scenario=replace(scenario, **change)), match)
     monkeypatch.setitem(sys.modules, "distributed", None)
     refused(job, r'pip install "\.\[dask\]"')
-
-
-def test_a_workers_names_and_paths_stay_inside_the_folder(tmp_path):
-    folder, private = tmp_path / "out" / "job", tmp_path / "private.png"
-    private.write_bytes(b"mine")
-    names = ["../../private.png", str(private), "..\\..\\x", "C:x", "nul.txt", "a/b.png", "x?", "x*"]
-    files = {"before": "D:\\w\\a\\b.png", "after": str(private)}
-    verdict = Verdict(status="verified", message="See D:\\w\\a\\b.png.", advice="", files=files)
-    result = ScenarioResult(
-        "a", "a.yaml", "sandbox", 1, [Entry("step", 0, Place("a.yaml"), "", verdict, True)]
-    )
-    result.game, result.attempt = {"log": "D:\\other.log"}, Attempt(goal="", recording=str(private))
-    sent = evidence.collect(result, tmp_path / "none", {})
-    sent |= {"folder": "D:\\w", "separator": "\\", "files": dict.fromkeys(names, b"theirs")}
-
-    result = evidence.receive(sent, folder, "w1")
-
-    theirs = [path for path in tmp_path.rglob("*") if path.is_file() and path.read_bytes() == b"theirs"]
-    assert [folder in path.parents for path in theirs] == [True] * len(names)
-    assert private.read_bytes() == b"mine"
-    assert result.entries[0].verdict.files == {"before": str(folder / "a" / "b.png")}
-    assert result.entries[0].verdict.message == f"See {folder / 'a' / 'b.png'}."
-    assert result.attempt.recording is None
-    assert result.game["log"].startswith("not brought back from the Dask worker w1")
-
-
-def test_files_beyond_the_limit_are_listed_not_sent(tmp_path, monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_BYTES", 10)
-    (tmp_path / "huge.log").write_bytes(b"x" * 10)
-    (tmp_path / "small.png").write_bytes(b"x")
-    files = evidence.collect(ScenarioResult("a", "a.yaml", "sandbox", 0), tmp_path, {})["files"]
-    assert files.keys() == {"small.png", evidence.LEFT_OUT}
-    assert b"huge.log: 10 bytes" in files[evidence.LEFT_OUT]

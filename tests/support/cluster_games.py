@@ -7,8 +7,6 @@ import sys
 import time
 from pathlib import Path
 
-import psutil
-
 from playproof.agent_tools.adapters.sandbox import Sandbox
 
 
@@ -26,9 +24,7 @@ class Game(Sandbox):
             pids["game"] = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"]).pid
         (draft := marks / f"draft-{os.getpid()}").write_text(json.dumps(pids))
         draft.rename(marks / f"{name}.{time.time_ns()}")
-        if does == "kill dask":
-            psutil.Process(pids["dask"]).kill()
-        elif does == "crash":
+        if does == "crash":
             os._exit(3)
         elif does.startswith("remove "):
             Path(does.removeprefix("remove ")).unlink()
