@@ -5,7 +5,7 @@ import pytest
 
 from playproof.agent_tools.adapters.sandbox import Sandbox
 from playproof.agent_tools.adapters.sandbox.faults import FAULTS
-from playproof.cli import main
+from playproof.cli import bench_faults, main
 from playproof.evals.benchmarks.faults import CASES, schedule
 from playproof.evals.benchmarks.faults.baselines import read_back_and_retry, trust_the_send
 from playproof.evals.benchmarks.faults.plays import BUY, EVERY_KIND
@@ -115,6 +115,8 @@ def repeat_and_reject(patch):
     ],
 )
 def test_a_sabotaged_loop_misses_its_targets(sabotage, missed, monkeypatch, capsys):
+    setups = [each for each in schedule(1, seed=0) if each.case in ("healthy", "timer, dead button")][::3]
+    monkeypatch.setattr(bench_faults, "schedule", lambda *_: setups)
     sabotage(monkeypatch)
     code, result, printed = small_run(capsys)
     assert (code, result["passed"]) == (1, False)

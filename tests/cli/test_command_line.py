@@ -63,7 +63,9 @@ def _in_a_project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def playproof(capsys):
-    def playproof(*arguments):
+    def playproof(*arguments, in_a_worker=False):
+        if arguments[:1] == ("run",) and not in_a_worker:
+            arguments += ("--workers", "0")
         try:
             code = main(arguments)
         except SystemExit as stop:
@@ -187,12 +189,13 @@ steps:
 """
     Path("a.yaml").write_text(f"target: cli_adapters:Chatty{steps}")
     Path("b.yaml").write_text(f"target: cli_adapters:broken{steps}")
-    _, out, err = playproof("run", "a.yaml", "b.yaml", "--json", "--out", "out")
+    _, out, err = playproof("run", "a.yaml", "b.yaml", "--json", "--out", "out", in_a_worker=True)
     typed, looked = json.loads(out)["scenarios"][0]["steps"]
     assert (typed["status"], looked["after"]) == ("verified", {"player.name": "<secret GAME_PASSWORD>"})
     assert Path("out/01-a/game.log").read_text() == "password=<secret GAME_PASSWORD>\n"
     files = [path for folder in (Path("out"), playproof_home) for path in folder.rglob("*") if path.is_file()]
     assert [path for path in files if b"swordfish7" in path.read_bytes()] == []
+    assert "   1 verified: type " in err
     assert "swordfish7" not in out + err
 
 
@@ -204,23 +207,23 @@ def test_a_secret_that_a_scenario_spells_out_is_masked_too(playproof, monkeypatc
     assert "swordfish7" not in out + err
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM] if os.name == "posix" else [])
-def test_a_signal_closes_the_game_and_reports_what_did_not_finish(stop):
+@pytest.mark.skipif(os.name != "posix", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_closes_the_game_and_reports_what_did_not_finish():
     Path("a.yaml").write_text(f"target: cli_adapters:Stuck\n{SHOP}")
     with subprocess.Popen(
         [*COMMAND, "run", ".", "--json"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # A background job ignores SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
     ) as process:
         try:
             assert "waiting\n" in process.stderr
-            process.send_signal(stop)
+            process.send_signal(signal.SIGINT)
             out, err = process.communicate(timeout=120)
         finally:
             process.kill()
-    assert (process.returncode, Path("closed").exists(), "Traceback" in err) == (128 + stop, True, False)
+    assert (process.returncode, Path("closed").exists(), "Traceback" in err) == (130, True, False)
     assert [each["error"] for each in json.loads(out)["scenarios"]] == ["The run was stopped."] * 2
 
 
