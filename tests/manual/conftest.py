@@ -12,7 +12,7 @@ from support.http_game import EXAMPLE, serve_http_game
 from support.scripted_model import ScriptedModel, call
 from unity.editor import build_editor, build_editor_assembly
 from unity.rig import player, toolchain
-from unity.rig.build import RIG, build_player, compile_assembly
+from unity.rig.build import RIG, build_runtime, compile_assembly
 
 OPEN_THE_SHOP = "steps: [{click: Shop, expect: {scene: Shop}}]"
 SHOPPING = [
@@ -38,6 +38,7 @@ def folder(tmp_path, monkeypatch):
         make_project(tmp_path / name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PLAYPROOF_BRIDGES", str(tmp_path / ".bridges"))
+    monkeypatch.setenv("PLAYPROOF_KEEP_FRAMES", "false")
     monkeypatch.setattr(sys, "path", list(sys.path))
     for name in ("GAME_PASSWORD", "HERO_PASSWORD"):
         monkeypatch.setenv(name, "open sesame")
@@ -81,7 +82,7 @@ def unity(folder, monkeypatch):
     """Shop.cs, as the one Unity game that runs."""
 
     def build(configuration, *, optimize):
-        *assemblies, _ = build_player(configuration)
+        assemblies = build_runtime(configuration)
         sources = [RIG / "Game" / f"{name}.cs" for name in ("Ui", "BlankFont", "CommonPokes")]
         references = [*configuration.engine_assemblies(toolchain.managed()), *assemblies]
         shop = RIG.parents[1] / "manual/Shop.cs"
