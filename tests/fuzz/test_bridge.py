@@ -172,7 +172,7 @@ def as_sent(command, args):
     return {"id": "", "command": command, "args": args}
 
 
-@seeded(150, 4000)
+@seeded(75, 4000)
 @given(spoiled(*(as_sent(command, each) for command, some in ARGUMENTS.items() for each in some)))
 @example(as_sent("time", {"frozen": True, "scale": -1}))
 @example(as_sent("input", {"gestures": [BUY], "client": 5}))

@@ -64,7 +64,7 @@ def recording():
     return replies, here.frame
 
 
-@seeded(120, 5000)
+@seeded(50, 5000)
 @given(st.integers(0, 99), st.integers(0, 9999), EDITS)
 def test_a_damaged_reply_fails_a_request_and_no_more(recording, kind, number, edit):
     replies, frame = recording

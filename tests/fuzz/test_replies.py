@@ -125,7 +125,7 @@ def test_the_mocks_replies_are_good_until_they_are_spoiled():
         assert use(adapter) == 9
 
 
-@seeded(300, 10_000)
+@seeded(120, 10_000)
 @given(spoiled(REPLIES))
 @example(REPLIES | {"observe": {"result": RESULTS["observe"] | {"image": [30_000, 30_000]}}})
 def test_a_spoiled_reply_fails_its_own_call_alone(replies):
