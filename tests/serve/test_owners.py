@@ -46,6 +46,8 @@ game = connect("telling:Telling", panel=True)
 time.sleep(600)
 """
 HANDLER = "signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))"
+# Python's own exit by the signal turns into code 1 if any thread runs `exec` meanwhile, as an import may.
+ON_CTRL_C = "sys.excepthook = lambda kind, *_: sys.exit(8 if kind is KeyboardInterrupt else 1)"
 PANEL = ["-m", "playproof.cli", "panel", "--target", "telling:Telling", "--no-browser"]
 LONG = {"wait": 600}
 
@@ -92,7 +94,7 @@ def begin_long_step(guest):
     [
         (PANEL, "route", 0),
         (PANEL, "SIGINT", 130),
-        (script(), "SIGINT", -2),
+        (script(ON_CTRL_C), "SIGINT", 8),
         (script(), "SIGTERM", 143),
         (script(HANDLER), "SIGTERM", 7),
     ],
