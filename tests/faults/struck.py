@@ -13,6 +13,8 @@ from playproof.graphs.inputs import Receipt
 from playproof.graphs.observations import Observation
 
 TIMEOUT = 1
+LONGEST_STALL = 3
+"""What the manual promises to wait out, however short the timeout."""
 FAULTS = ("kill", "freeze", "reload", "cut", "kill the runner")
 PRICE = {"value": "player.gold", "changes_by": -50}
 JUMP = {"value": "player.jumps", "changes_by": 1}
@@ -183,6 +185,6 @@ def check(trial, sandbox, verdict):
         assert verdict.status not in blames_the_game, "A healthy game was blamed."
 
     # One stall is waited out, and each thing that was changed gets a few tries to be put back.
-    assert sandbox.waited_while_down <= TIMEOUT + 0.2, "It waited past its deadline."
+    assert sandbox.waited_while_down <= LONGEST_STALL + 0.2, "It waited past its deadline."
     assert not sandbox.is_frozen, "The game was left frozen."
     assert sandbox.world.state.pressed is None, "The button was left held."
