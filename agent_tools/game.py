@@ -19,6 +19,7 @@ from playproof.agent_tools.core.driver import Driver
 from playproof.agent_tools.core.events import Event
 from playproof.agent_tools.core.film import film
 from playproof.agent_tools.core.folder import Folder
+from playproof.agent_tools.core.hitches import SilenceError, answer_to
 from playproof.agent_tools.core.journal import DiskJournal, MemoryJournal
 from playproof.agent_tools.core.link import Link
 from playproof.agent_tools.core.peeks import Peek, Peeks
@@ -122,10 +123,14 @@ class Game:
 
     def probe(self, values: Sequence[str] = ()) -> Probe:
         values = [values] if isinstance(values, str) else values
-        seen = self._link.observe(Request(values=tuple(values)))
-        missing = (
-            "The game has no such value." if self.capabilities.state else "This adapter cannot read values."
-        )
+        request, missing = Request(values=tuple(values)), "This adapter cannot read values."
+        if values and self.capabilities.state:
+            try:
+                seen, missing = answer_to(request, self._link.observe), "The game has no such value."
+            except SilenceError as error:
+                seen, missing = Observation(state="stalled"), str(error)
+        else:
+            seen = self._link.observe(request)
         if seen.state == "breakpoint":
             missing = "The debugger holds the game. Evaluate an expression, or let it continue."
         return Probe(
@@ -154,7 +159,7 @@ class Game:
         """The entries with a higher number, as far back as the adapter keeps them."""
         if not (self.capabilities.logs or self.capabilities.hits):
             raise PlayproofError("This game's adapter cannot read its log.")
-        seen = self._link.observe(Request(logs_after=after))
+        seen = answer_to(Request(logs_after=after), self._link.observe)
         if seen.state == "breakpoint":
             raise PlayproofError(f"The log cannot be read while the debugger holds the game. {seen.reason}")
         return list(seen.logs)

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from playproof.agent_tools.core.driver import Driver
+from playproof.agent_tools.core.hitches import answer_to
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.expectations import Expectation
 from playproof.graphs.schema import explain
@@ -33,13 +34,14 @@ def step_until(driver: Driver, expect: Expectation | Mapping[str, Any], most_fra
     if reader.hits:
         raise PlayproofError("To run until a line is reached, set a breakpoint there.")
     driver.clock.freeze(True)
-    seen = driver.observe(reader.request())
+    seen = answer_to(reader.request(), driver.observe)
     trace, judge = Trace.start(Frame(seen, 0), reader.read(seen, None)), Judge(reader, hold_for=0)
     frames = 0
     while (truth := judge.truth(trace)) is False and frames < most_frames:
         driver.clock.step_frames(1)
         frames += 1
-        trace.record(Frame(driver.observe(reader.request(trace.last_log)), frames * FRAME), reader)
+        seen = answer_to(reader.request(trace.last_log), driver.observe)
+        trace.record(Frame(seen, frames * FRAME), reader)
     if truth is None:
         raise PlayproofError(f"After {frames} frames: {trace.problem}")
     return Stepped(truth, frames, trace.first, trace.last)

@@ -13,7 +13,7 @@ POLL_WITHOUT_FRAMES = 0.05
 POLL_PIXELS = 0.1
 """No longer than the default hold, so that a control sees anything that would pass as an effect."""
 
-_LEAST_PATIENCE = 3.0
+LEAST_PATIENCE = 3.0
 """A short `timeout` asks for a quick effect, not for a game that never hitches."""
 _SLOWEST_GAME = 10
 """A game whose clock runs this many times slower than the wall's is given up on, after `_GRACE` seconds."""
@@ -32,7 +32,7 @@ class Watcher:
     def __init__(self, game: GamePort, *, patience: float, budget: float, needs_running_game: bool) -> None:
         """A stall may last `patience` seconds; `budget` is the most game time that will be waited for."""
         self._game = game
-        self._patience = max(patience, _LEAST_PATIENCE)
+        self._patience = max(patience, LEAST_PATIENCE)
         self._needs_running_game = needs_running_game
         self._deadline = time.monotonic() + _SLOWEST_GAME * budget + _GRACE
 
