@@ -1,6 +1,5 @@
 """Tools outside play mode, and those written for MCP for Unity, on the stand-in for the editor."""
 
-import time
 from contextlib import closing
 
 import pytest
@@ -34,11 +33,8 @@ def adapter(editor):
         for assembly in (*libraries, ours, trials, build_sample(WithPlayproof())):
             editor.poke(f"load-assembly {assembly}")
         editor.poke("reload")
-        # The old list stands in for one that takes over a second, as the first search after a reload may.
-        deadline = time.monotonic() + rig.PATIENCE
-        while not adapter.commands():
-            assert time.monotonic() < deadline, editor.log
-            time.sleep(0.02)
+        editor.poke("stall 1.5")  # The first search after a reload is slow in a large project.
+        assert adapter.commands(), editor.log
         yield adapter
 
 

@@ -56,7 +56,7 @@ class UnityAdapter(Adapter):
 
     def _ask_what_it_can_do(self) -> None:
         self._declare(self._client.call("describe", timeout=_SLOW_LOOK).result)
-        self._tools.refresh(_SLOW_LOOK)  # The first search is the slow one.
+        self._tools.refresh()
 
     def _declare(self, able: dict[str, Any]) -> None:
         self._commands = able.get("commands", ())

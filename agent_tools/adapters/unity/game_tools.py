@@ -14,7 +14,8 @@ from playproof.agent_tools.adapters.unity.errors import well_formed
 from playproof.agent_tools.vision import contact_sheet
 from playproof.graphs.inputs import Receipt
 
-_QUICK = 1.0
+_QUICK, _FIRST = 1.0, 5.0
+"""Seconds to wait for the list. The first search after a reload is the slow one."""
 _FORGOTTEN = "The tool ran to its end, but the game no longer has its result."
 
 
@@ -26,13 +27,15 @@ class Catalogue:
         self.problems: list[str] = []
         self._client = client
         self._stalled_until = 0.0
+        self._asked_of: str | None = None
 
-    def refresh(self, timeout: float = _QUICK) -> None:
+    def refresh(self) -> None:
         try:
-            self._client.wait_for_bridge(0)
-            if time.monotonic() < self._stalled_until:  # One status asks several times.
+            bridge = self._client.wait_for_bridge(0).greeting["instance"]
+            is_first, self._asked_of = bridge != self._asked_of, bridge
+            if not is_first and time.monotonic() < self._stalled_until:  # One status asks several times.
                 return
-            listed = self._client.call("tools", timeout=timeout).result
+            listed = self._client.call("tools", timeout=_FIRST if is_first else _QUICK).result
         except BridgeError as error:
             if error.code == "lost":
                 self._stalled_until = time.monotonic() + _QUICK

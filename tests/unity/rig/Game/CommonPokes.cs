@@ -1,5 +1,4 @@
 using System;
-using System.Threading;
 using Rig;
 using UnityEngine;
 using UnityEngine.SceneManagement;
@@ -9,8 +8,6 @@ namespace Game
     /// <summary>Pokes that work in every scene.</summary>
     static class CommonPokes
     {
-        static float stallSeconds;
-
         [Poke("frame")]
         static int Frame() => Time.frameCount;
 
@@ -46,18 +43,6 @@ namespace Game
 
         [Poke("destroy")]
         static void Destroy(string name) => UnityEngine.Object.DestroyImmediate(GameObject.Find(name));
-
-        /// <summary>Answers first, then hangs the next frame.</summary>
-        [Poke("stall")]
-        static void Stall(float seconds) => stallSeconds = seconds;
-
-        [Hook(Phase.Input, Order = int.MinValue)]
-        static void Hang()
-        {
-            if (stallSeconds > 0)
-                Thread.Sleep(TimeSpan.FromSeconds(stallSeconds));
-            stallSeconds = 0;
-        }
 
         class Thrower : MonoBehaviour
         {
