@@ -22,7 +22,8 @@ from langgraph.types import RetryPolicy
 
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters.sandbox import Sandbox
-from playproof.graphs import Step
+from playproof.graphs import PlayproofError, Step
+from playproof.graphs.verify import progress
 from support.rigged import BUY, OPEN_SHOP
 from support.toy import Toy
 
@@ -119,6 +120,13 @@ def test_killed_inside_act_without_receipts_is_inconclusive(after):
     verdict = run_and_resume(sandbox, BUY)
     assert (verdict["status"], verdict["sent"]) == ("inconclusive", True)
     assert len(sandbox.world.ledger.deliveries("click")) == after
+
+
+def test_a_step_that_a_later_release_stored_is_refused_and_not_sent_again(monkeypatch):
+    sandbox = Mortal("send", after=True, scene="Shop")
+    with pytest.raises(PlayproofError, match="stored in format 1, not 0"):
+        run_and_resume(sandbox, BUY, lose=lambda _: monkeypatch.setattr(progress, "FORMAT", 0))
+    assert len(sandbox.world.ledger.deliveries("click")) == 1
 
 
 def test_the_journal_covers_checkpoints_that_were_lost():
