@@ -165,6 +165,13 @@ def test_an_expression_without_a_value_says_why(here, expression, runs, message)
         here.evaluate(expression, runs)
 
 
+def test_the_frame_can_be_read_at_once_after_a_call_that_the_runtime_refuses(here):
+    for _ in range(300):  # The thread is let go for a moment, which few reads would hit.
+        with pytest.raises(EvaluationError, match="refused"):
+            here.evaluate("new Enum()", "methods")
+        assert here.evaluate("amount")["result"] == "7"
+
+
 @pytest.mark.parametrize("getter", ["Sleeps", "Spins"])
 def test_a_hung_call_is_aborted_and_the_frame_stays_usable(here, getter):
     with pytest.raises(EvaluationError, match=f"{getter} timed out and was aborted"):

@@ -59,6 +59,9 @@ class Invoker:
         self._last = call = self._connection.send(Command.VM_INVOKE_METHOD, request)
         try:
             reply = self._wait(call, name, deadline)
+        except MonoError:  # Even a call that the runtime refuses lets the thread go for a moment.
+            self._follow_frames(before, self._stack(thread))
+            raise
         finally:
             self._memory.changed()
         self._follow_frames(before, self._stack(thread))
