@@ -10,12 +10,13 @@ from debugger.stops import Stop, values_program
 from debugger.target import PATIENCE
 from faults.profiles import seeded
 from fuzz.damage import EDITS
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from playproof.agent_tools.debugger.mono.connection import Connection, Future, MonoError
 from playproof.agent_tools.debugger.mono.events import read_event
 from playproof.agent_tools.debugger.mono.inspection import EvaluationError, Inspector
+from playproof.agent_tools.debugger.mono.inspection.naming import type_name
 from playproof.agent_tools.debugger.mono.metadata import Metadata
 from playproof.agent_tools.debugger.mono.packets import PacketError, Reader, Writer, making_sense
 from playproof.agent_tools.debugger.mono.protocol import NEWEST, Command, ErrorCode, EventKind
@@ -66,6 +67,7 @@ def recording():
 
 @seeded(50, 5000)
 @given(st.integers(0, 99), st.integers(0, 9999), EDITS)
+@example(1, 1, lambda _: bytes(Writer().id(1).data))  # An array whose type is a class.
 def test_a_damaged_reply_fails_a_request_and_no_more(recording, kind, number, edit):
     replies, frame = recording
     commands = sorted({command for command, _ in replies})
@@ -80,6 +82,14 @@ def test_a_type_that_derives_from_itself_is_no_endless_loop():
     tape = Tape({(Command.TYPE_GET_INFO, bytes(Writer().id(7).data)): bytes(info.data)})
     with pytest.raises(PacketError, match="derives from itself"):
         Metadata(tape).lineage(7)
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_nor_is_a_pointer_or_an_array_that_is_its_own_element(rank):
+    info = Writer().string("").string("A").string("A").id(1).id(1).id(0).id(7).id(0).byte(rank).raw(bytes(17))
+    tape = Tape({(Command.TYPE_GET_INFO, bytes(Writer().id(7).data)): bytes(info.data)})
+    with pytest.raises(PacketError), making_sense():
+        type_name(Metadata(tape), 7)
 
 
 def packet(number, flags, code, body):

@@ -16,7 +16,7 @@ def making_sense() -> Iterator[None]:
     """Around code that acts on packets. Each may be well formed, and yet contradict another."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise PacketError(
             f"The adapter cannot make sense of the runtime's answers: {error!r:.200}."
         ) from error

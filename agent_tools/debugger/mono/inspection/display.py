@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from playproof.agent_tools.debugger.mono.inspection.arithmetic import number
 from playproof.agent_tools.debugger.mono.inspection.containers import collection_type, container
 from playproof.agent_tools.debugger.mono.inspection.memory import Memory, whole
-from playproof.agent_tools.debugger.mono.inspection.naming import member_name, type_name
+from playproof.agent_tools.debugger.mono.inspection.naming import array_parts, member_name, type_name
 from playproof.agent_tools.debugger.mono.inspection.tokens import ESCAPES
 from playproof.agent_tools.debugger.mono.inspection.unity import is_destroyed, is_unity_type
 from playproof.agent_tools.debugger.mono.inspection.values import (
@@ -132,11 +132,8 @@ class Display:
         memory, name = self._memory, self.type_name(value)
         if value.shape == "array":
             lengths = ", ".join(str(dimension.length) for dimension in memory.dimensions[value.id])
-            element = self._metadata.types[memory.type_of(value)]
-            while element.rank:
-                stem, element = element.element, self._metadata.types[element.element]
-            stem_name = type_name(self._metadata, stem)
-            return f"{stem_name}[{lengths}]{name.removeprefix(stem_name).partition(']')[2]}"
+            stem, ranks = array_parts(self._metadata, memory.type_of(value))
+            return f"{type_name(self._metadata, stem)}[{lengths}]{ranks.partition(']')[2]}"
         if items := container(memory, value):
             return f"Count = {items.size}"
         if is_destroyed(memory, value):

@@ -26,11 +26,8 @@ def type_name(metadata: Metadata, type_id: int) -> str:
     """As in source with the usual `using` lines: `Dictionary<string, int?[]>`."""
     info = metadata.types[type_id]
     if info.rank:
-        ranks = ""
-        while info.rank:
-            ranks += f"[{',' * (info.rank - 1)}]"
-            info = metadata.types[type_id := info.element]
-        return type_name(metadata, type_id) + ranks
+        stem, ranks = array_parts(metadata, type_id)
+        return type_name(metadata, stem) + ranks
     if info.element:
         return type_name(metadata, info.element) + "*"
     arguments = [type_name(metadata, each) for each in info.arguments]
@@ -50,6 +47,15 @@ def type_name(metadata: Metadata, type_id: int) -> str:
         parts.append(f"{name}<{', '.join(arguments[:own])}>" if own else name)
         del arguments[:own]
     return ".".join(parts)
+
+
+def array_parts(metadata: Metadata, type_id: int) -> tuple[int, str]:
+    """Of `int[][,]`, the type `int` and the text "[][,]"."""
+    info = metadata.types[type_id]
+    if not info.rank:
+        return type_id, ""
+    stem, inner = array_parts(metadata, info.element)
+    return stem, f"[{',' * (info.rank - 1)}]{inner}"
 
 
 def arity(name: str) -> int:
