@@ -56,6 +56,9 @@ namespace Rig
 
         static void Resume(Phase phase)
         {
+            foreach (var routine in running)
+                if (routine.IsDone)
+                    routine.Release();
             running.RemoveAll(routine => routine.IsDone);
             for (int i = 0, count = running.Count; i < count; i++)
                 if (running[i].IsDue(phase))
@@ -84,6 +87,13 @@ namespace Rig
             (Owner, First) = (owner, steps);
             nested.Push(steps);
             Pointer.SetValue(Handle, new Entity(Handle).Pointer);
+        }
+
+        /// <summary>Its native half holds the handle, so no finaliser would ever free it.</summary>
+        public void Release()
+        {
+            Entity.Abandon((IntPtr)Pointer.GetValue(Handle));
+            Pointer.SetValue(Handle, IntPtr.Zero);
         }
 
         public bool IsDue(Phase now) =>
