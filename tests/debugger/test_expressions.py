@@ -149,6 +149,7 @@ def test_expressions_give_what_compiled_code_gives(here, compiled_answers):
         ("Take(null)", "methods", "could mean"),
         ("Hero.Greet()", "methods", "not static"),
         ("list.First()", "methods", "LINQ"),
+        ("typeof(WeakReference<int>[])", "nothing", "cannot take these type arguments"),
         ("new Being(1)", "methods", "No overload"),
         ("new Action(null, null)", "methods", "no constructor"),
         ("amount = 1", "methods", "compare with =="),

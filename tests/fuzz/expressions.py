@@ -71,6 +71,7 @@ HARD = [
     "typeof(int" + "[]" * 140 + ")",
     "typeof(Nullable<string>)",
     "new Nullable<Hero>(this)",
+    "((Nullable<Hero>)none)[1]",  # The line above has made the runtime try to load that type.
     "Only<int>()",
     "typeof(" + "a." * 140 + "a)",
     "9" * 4000,

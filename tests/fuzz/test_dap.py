@@ -130,7 +130,7 @@ def test_a_spoiled_request_is_answered_and_the_game_stays_stopped(editor, sent):
     assert_answered(editor, sent)
 
 
-@seeded(200, 20_000)
+@seeded(200, 20_000, shrink=False)  # A game that has crashed fails every smaller example too.
 @given(expressions.ANY)
 def test_any_expression_gives_a_value_or_says_why_not(editor, expression):
     assert_answered(editor, as_sent("evaluate", {"expression": expression, "context": "repl"}))

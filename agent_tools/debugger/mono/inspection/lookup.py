@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from playproof.agent_tools.debugger.mono.connection import MonoError
 from playproof.agent_tools.debugger.mono.inspection.errors import EvaluationError
 from playproof.agent_tools.debugger.mono.inspection.memory import Memory
 from playproof.agent_tools.debugger.mono.inspection.naming import arity, type_name
@@ -18,7 +19,7 @@ from playproof.agent_tools.debugger.mono.inspection.values import (
     Value,
 )
 from playproof.agent_tools.debugger.mono.packets import Writer
-from playproof.agent_tools.debugger.mono.protocol import Command
+from playproof.agent_tools.debugger.mono.protocol import Command, ErrorCode
 from playproof.agent_tools.debugger.source_text import local_lines
 
 _USUAL = (
@@ -126,7 +127,7 @@ class Types:
             self._metadata.types.prefetch(nested := info.nested or self._definition_nested(owner))
             for each in nested:
                 if self._metadata.types[each].name == _runtime_name(name):
-                    return self._close(each, [*info.arguments, *map(self.resolve, name.type_arguments)])
+                    return self._as_written(each, name, info.arguments)
         return 0
 
     def in_namespace(self, namespace: str, name: Name) -> int:
@@ -145,7 +146,7 @@ class Types:
             tiers.append([f"{each}.{wanted}" for each in sorted({*_USUAL, *self._namespaces_in_use()})])
         for tier in tiers:
             if found := self._only(tier):
-                return self._close(found, list(map(self.resolve, name.type_arguments)))
+                return self._as_written(found, name, [])
         return 0
 
     def _only(self, full_names: list[str]) -> int:
@@ -165,6 +166,19 @@ class Types:
             )
             raise EvaluationError(f"The name could mean {' or '.join(sorted(names))}. Write its namespace.")
         return found[0] if found else 0
+
+    def _as_written(self, definition: int, name: Name, outer_arguments: list[int]) -> int:
+        """The runtime names any instance of a generic type, and later aborts on one that it cannot load."""
+        found = self._close(definition, [*outer_arguments, *map(self.resolve, name.type_arguments)])
+        if found and name.type_arguments:
+            try:
+                self._memory.connection.request(Command.TYPE_IS_INITIALIZED, Writer().id(found))
+            except MonoError as error:
+                if error.code == ErrorCode.LOADER_ERROR:
+                    raise EvaluationError(
+                        f"{name.name} cannot take these type arguments. See the constraints in its `where`."
+                    ) from None
+        return found
 
     def _close(self, definition: int, arguments: list[int]) -> int:
         if not definition or not arguments:
