@@ -36,7 +36,8 @@ class Tape:
 
     def send(self, command, writer=None):
         self._asked += 1
-        assert self._asked < MOST_REQUESTS, "It goes round in circles."
+        if self._asked == MOST_REQUESTS:
+            pytest.fail("It goes round in circles.")  # An assertion would pass for a contradiction.
         key = command, bytes(writer.data) if writer else b""
         if self._game and key not in self.replies:
             with suppress(MonoError):
@@ -68,6 +69,7 @@ def recording():
 @seeded(50, 5000)
 @given(st.integers(0, 99), st.integers(0, 9999), EDITS)
 @example(1, 1, lambda _: bytes(Writer().id(1).data))  # An array whose type is a class.
+@example(51, 1, lambda data: b"\x01" + data)  # A dictionary whose entries are no structs.
 def test_a_damaged_reply_fails_a_request_and_no_more(recording, kind, number, edit):
     replies, frame = recording
     commands = sorted({command for command, _ in replies})

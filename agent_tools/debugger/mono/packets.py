@@ -11,12 +11,17 @@ class PacketError(Exception):
     """The runtime sent something that is not the protocol."""
 
 
+_CONTRADICTIONS = (
+    ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError,
+)  # fmt: skip
+
+
 @contextmanager
 def making_sense() -> Iterator[None]:
     """Around code that acts on packets. Each may be well formed, and yet contradict another."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+    except _CONTRADICTIONS as error:
         raise PacketError(
             f"The adapter cannot make sense of the runtime's answers: {error!r:.200}."
         ) from error
