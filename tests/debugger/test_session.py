@@ -15,6 +15,7 @@ from playproof.agent_tools.debugger import client, hits
 from playproof.agent_tools.debugger.endpoint import Endpoint
 from playproof.agent_tools.debugger.session import DebugSession
 from playproof.graphs import PlayproofError
+from support.processes import children_running
 
 NOWHERE = Endpoint("localhost", 56001)  # The pretend game is inside the adapter; nothing connects.
 
@@ -60,7 +61,7 @@ def turn(hit):
 
 
 def adapters():
-    return [each for each in psutil.Process().children() if quirky.__file__ in each.cmdline()]
+    return children_running(quirky.__file__)
 
 
 def test_a_hit_comes_with_stack_locals_this_and_source(session, heard, tmp_path):
@@ -104,6 +105,7 @@ def test_nothing_that_would_hang_is_sent_while_the_game_runs(session):
 
 
 def test_events_come_in_order(session, heard):
+    [adapter] = adapters()
     stop_at(session, 3)
     assert [session.step(kind).line for kind in ("in", "over", "out", "over")] == [7, 8, 3, 4]
     assert session.wait_hit(0) is None
@@ -113,7 +115,7 @@ def test_events_come_in_order(session, heard):
     assert heard.kinds() == ["hit", "held", "released"] * 5 + ["detached"]
     assert (session.attached, session.stop, session.ended_because) == (False, None, "it was detached")
     assert len(session.hits()) == 5
-    assert not adapters()
+    assert not adapter.is_running()
 
 
 def test_a_self_resuming_breakpoint_misses_no_pass_and_never_holds(session, heard):

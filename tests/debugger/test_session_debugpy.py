@@ -6,13 +6,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 from debugger.listening import PATIENCE, Listener, values
 
 from playproof.agent_tools.debugger.endpoint import Endpoint
 from playproof.agent_tools.debugger.session import DebugSession
 from playproof.graphs import PlayproofError
+from support.processes import children_running
 
 PROGRAM = """\
 import sys
@@ -41,8 +41,7 @@ def start_when_awaited(program, port):
     deadline = time.monotonic() + PATIENCE
     while not any(
         each.status == "LISTEN" and each.laddr.port == port
-        for child in psutil.Process().children()
-        if "debugpy.adapter" in child.cmdline()
+        for child in children_running("debugpy.adapter")
         for each in child.net_connections("tcp4")
     ):
         assert time.monotonic() < deadline

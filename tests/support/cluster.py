@@ -61,5 +61,7 @@ class Cluster:
         self.processes += [start("worker", "--nthreads", "2", *joins, folder=root / w) for w in ("w1", "w2")]
 
     def is_clean(self):
-        ours = [each for nanny in self.processes[1:] for w in nanny.children() for each in w.children()]
+        # Only the nannies are asked: a worker may be gone by the time that its turn comes.
+        nannies = self.processes[1:]
+        ours = [each for nanny in nannies for each in {*nanny.children(recursive=True)} - {*nanny.children()}]
         return not any(map(is_alive, ours)) and not list(self.root.rglob("playproof-*"))

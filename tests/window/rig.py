@@ -7,8 +7,6 @@ import time
 import uuid
 from pathlib import Path
 
-import psutil
-
 from playproof.graphs.actions import AnyAction
 from playproof.graphs.inputs import Aim, Input
 from playproof.graphs.observations import Request
@@ -49,13 +47,6 @@ def shows_the_square(adapter):
         and sorted(image.getcolors(1000) or ()) == [(144, RED), (320 * 240 - 144, BLUE)]
         and image.getchannel("R").getbbox() == SQUARE
     )
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 class Events:

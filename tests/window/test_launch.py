@@ -8,10 +8,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from window.rig import COMMAND, is_gone, reaches, send, shows_the_square, until
+from window.rig import COMMAND, reaches, send, shows_the_square, until
 
 from playproof.graphs.errors import PlayproofError
 from playproof.graphs.observations import Request
+from support.processes import is_gone
 
 pytestmark = pytest.mark.needs("Xvfb")
 
