@@ -10,6 +10,9 @@ from debugger.editor import ADAPTER, Editor
 from debugger.target import PATIENCE, Target, compile_program, line_of
 
 from playproof.agent_tools.debugger.framing import read_message, write_message
+from playproof.agent_tools.debugger.mono import watchdog
+from support.processes import children_running
+from support.sessions import eventually
 
 FLOW = "Flow.cs"
 CRASHING = """
@@ -117,6 +120,15 @@ def test_a_closed_port_and_another_service_are_named():
             peer.sendall(b"220 mail")
             assert "No game is attached" in editor.refusal("threads")
         assert "not a Mono debugger agent" in editor.unread[-1]["message"]
+
+
+def test_an_adapter_that_lives_on_reaps_its_watchdog(game):
+    earlier = children_running(watchdog.__file__)
+    with Editor() as editor:
+        editor.attach(game)
+        [started] = set(children_running(watchdog.__file__)) - set(earlier)
+        editor.ask("disconnect")
+        eventually(lambda: not started.is_running())  # A zombie would count as running.
 
 
 def test_a_game_that_ends_terminates_the_session(game):

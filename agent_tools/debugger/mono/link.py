@@ -21,6 +21,8 @@ class Link:
         self.channel = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
         self.channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._watchdog = self._start_watchdog()
+        # It may outlast this link by hours, and would then be a zombie for as long as the adapter runs.
+        threading.Thread(target=self._watchdog.wait, name="watchdog reaper", daemon=True).start()
         if sys.platform != "win32":
             self._tell("socket", self.channel.fileno())
 
