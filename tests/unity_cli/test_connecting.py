@@ -5,20 +5,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 from unity_cli.inputs import call, until
 
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters import PlayproofError, Request
 from playproof.agent_tools.adapters.unity_cli import UnityCliAdapter
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from support.processes import is_gone
 
 
 def program(path, script):
@@ -107,7 +100,11 @@ def test_a_shell_that_dies_is_replaced_and_its_command_is_not_sent_again(desk):
     assert (len(editor.ran("open_shop")), len(desk.shells)) == (1, 2)
 
 
-def test_a_shell_that_hangs_is_ended(desk):
+@pytest.mark.parametrize("has_dead_child", [False, True])
+def test_a_shell_that_hangs_is_ended(desk, has_dead_child):
+    if has_dead_child:
+        _, command, ending = desk.binary.read_text().splitlines()
+        program(desk.binary, f"(true & exec {command})\n{ending}")  # Nothing reaps `true`.
     game = desk.game(editor := desk.editor())
     editor.faults["open_shop"] = ["hang"]
     verdict = game.verify({"command": {"name": "open_shop", "time_limit": 1}, "expect": {"log": "opened"}})

@@ -135,8 +135,15 @@ def _wrapped_shells(popen: subprocess.Popen[bytes]) -> list[psutil.Process]:
     if popen.poll() is None:
         with suppress(psutil.Error):
             children = psutil.Process(popen.pid).children(recursive=True)
-            return [each for each in children if each.cmdline()[-len(_ARGUMENTS) :] == _ARGUMENTS]
+            return [each for each in children if _is_shell(each)]
     return []
+
+
+def _is_shell(process: psutil.Process) -> bool:
+    try:
+        return process.cmdline()[-len(_ARGUMENTS) :] == _ARGUMENTS
+    except psutil.Error:  # One that has ended, or is not ours to read, must not hide the rest.
+        return False
 
 
 def _write(pipe: IO[bytes], requests: SimpleQueue[bytes]) -> None:
