@@ -79,11 +79,11 @@ def test_a_name_that_two_files_share_is_refused(editor, game, scripts):
 
 
 def pause_in_spin(editor):
-    """A pause now and then catches a thread inside the runtime, where its frame cannot be read."""
+    """A pause now and then catches a thread inside the runtime, where it has no frame to read."""
     for _ in range(20):
         editor.ask("pause")
-        top = editor.stopped()
-        with suppress(AssertionError):
+        with suppress(AssertionError, IndexError):
+            top = editor.stopped()
             assert top["name"] == "Guest.Spin"
             editor.ask("evaluate", expression="this", frameId=top["id"])
             return top["id"]

@@ -108,6 +108,7 @@ class Inspector:
         self._invoker.abort()
 
     def resumed(self) -> None:
+        self._invoker.resumed()
         self._listings.forget()
         self._memory.forget()
 

@@ -16,7 +16,7 @@ from playproof.agent_tools.debugger.mono.protocol import Command, ErrorCode
 _NO_BREAKPOINTS, _THIS_THREAD_ONLY, _VIRTUAL = 1, 2, 16
 _LOAD_THIS, _CALLS = b"\x02", (b"\x28", b"\x6f")  # IL: ldarg.0, then call or callvirt.
 _FRAME_SIZE = 9  # A method, an offset and flags.
-_POLL, _TIME_TO_ABORT = 0.05, 3.0
+_POLL, _TIME_TO_REST, _TIME_TO_ABORT = 0.05, 1.0, 3.0
 
 
 class Invoker:
@@ -28,6 +28,7 @@ class Invoker:
         )
         self._cancelled = threading.Event()
         self._last: Future | None = None
+        self._at_rest_by: float | None = None  # One wait for a whole stop, however many calls it refuses.
 
     def begin(self) -> None:
         """Before anything reads a frame: a thread that is still in a call has none to read."""
@@ -40,6 +41,9 @@ class Invoker:
 
     def abort(self) -> None:
         self._cancelled.set()
+
+    def resumed(self) -> None:
+        self._at_rest_by = None
 
     def invoke(self, thread: int, method: int, this: Value, arguments: list[Value], deadline: float) -> Value:
         """The values must already have the types that the method declares."""
@@ -56,9 +60,8 @@ class Invoker:
         if self._is_over(deadline):
             raise EvaluationError(f"The evaluation timed out before it could call {name}.")
         before = self._stack(thread)
-        self._last = call = self._connection.send(Command.VM_INVOKE_METHOD, request)
         try:
-            reply = self._wait(call, name, deadline)
+            reply = self._call(request, name, deadline)
         except MonoError:  # Even a call that the runtime refuses lets the thread go for a moment.
             self._follow_frames(before, self._stack(thread))
             raise
@@ -85,6 +88,22 @@ class Invoker:
             return any(on + call + token in self._code[method] for call in _CALLS)
         return False
 
+    def _call(self, request: Writer, name: str, deadline: float) -> Reader | None:
+        """A thread paused in native code runs on to its next managed line. Until then no call begins."""
+        while True:
+            self._last = self._connection.send(Command.VM_INVOKE_METHOD, request)
+            try:
+                return self._wait(self._last, name, deadline)
+            except MonoError as error:
+                if error.code != ErrorCode.NOT_SUSPENDED:
+                    raise
+            self._at_rest_by = self._at_rest_by or time.monotonic() + _TIME_TO_REST
+            if self._is_over(min(deadline, self._at_rest_by)):
+                raise EvaluationError(
+                    f"{name} cannot run, because the thread is in native code. Stop it at a breakpoint."
+                )
+            time.sleep(_POLL)
+
     def _wait(self, call: Future, name: str, deadline: float) -> Reader | None:
         """None if it was aborted."""
         give_up = None
@@ -95,10 +114,6 @@ class Invoker:
             except MonoError as error:
                 if error.code == ErrorCode.INVOKE_ABORTED:
                     return None
-                if error.code == ErrorCode.NOT_SUSPENDED:
-                    raise EvaluationError(
-                        f"{name} cannot run, because the thread is in native code. Stop it at a breakpoint."
-                    ) from None
                 raise
             if self._is_over(deadline):
                 give_up = give_up or time.monotonic() + _TIME_TO_ABORT
