@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from debugger.editor import ADAPTER, Editor
-from debugger.target import PATIENCE, Target, compile_program, line_of
+from debugger.target import PATIENCE, line_of
 
 from playproof.agent_tools.debugger.framing import read_message, write_message
 from playproof.agent_tools.debugger.mono import watchdog
@@ -22,13 +22,6 @@ def crash(_):
 threads.Threads.names = crash
 server.serve()
 """
-
-
-@pytest.fixture
-def game():
-    with Target(compile_program(FLOW)) as target:
-        target.expect("ready")
-        yield target
 
 
 def stop(editor, game):

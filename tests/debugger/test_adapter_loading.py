@@ -23,13 +23,6 @@ def game():
         yield target
 
 
-@pytest.fixture
-def editor(game):
-    with Editor() as editor:
-        editor.attach(game).ask("configurationDone")
-        yield editor
-
-
 def test_twenty_reloads_each_stop_in_their_first_frame(editor, game, scripts):
     [wanted] = editor.break_at(FRIEND, "think")
     assert wanted["reason"] == "pending"

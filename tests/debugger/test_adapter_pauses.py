@@ -3,27 +3,11 @@
 import time
 from threading import Timer
 
-import pytest
-from debugger.editor import Editor
-from debugger.target import PATIENCE, Target, compile_program
+from debugger.target import PATIENCE
 
 from playproof.agent_tools.debugger.mono.inspection import invoker
 
 CALL = {"expression": "System.Math.Abs(-42)", "context": "repl", "timeout": 3600}
-
-
-@pytest.fixture
-def game():
-    with Target(compile_program("Flow.cs")) as target:
-        target.expect("ready")
-        yield target
-
-
-@pytest.fixture
-def editor(game):
-    with Editor() as editor:
-        editor.attach(game).ask("configurationDone")
-        yield editor
 
 
 def pause_in_read(editor):

@@ -13,20 +13,6 @@ def at(marker):
     return line_of(FLOW, marker)
 
 
-@pytest.fixture
-def game(request):
-    with Target(compile_program(FLOW, **getattr(request, "param", {}))) as target:
-        target.expect("ready")
-        yield target
-
-
-@pytest.fixture
-def editor(game):
-    with Editor() as editor:
-        editor.attach(game).ask("configurationDone")
-        yield editor
-
-
 both_compilers = pytest.mark.parametrize(
     "game", [{}, {"compiler": "mcs"}], ids=["roslyn", "mcs"], indirect=True
 )

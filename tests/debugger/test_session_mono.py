@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,6 +15,7 @@ from debugger.target import PROGRAMS, Target, compile_program, line_of
 from playproof.agent_tools.debugger.endpoint import Endpoint
 from playproof.agent_tools.debugger.session import DebugSession
 from playproof.graphs import PlayproofError
+from support.processes import is_gone
 
 HOLDER = """
 import os, signal, sys
@@ -175,12 +175,10 @@ def test_the_end_of_the_game_ends_the_session(game, session, heard):
 
 
 def await_end(orphan):
-    """Not `wait`: in a container, nobody may be there to reap it."""
     deadline = time.monotonic() + PATIENCE
-    with suppress(psutil.NoSuchProcess):
-        while orphan.status() != psutil.STATUS_ZOMBIE:
-            assert time.monotonic() < deadline, f"{orphan} outlived the process that started it."
-            time.sleep(0.01)
+    while not is_gone(orphan.pid):
+        assert time.monotonic() < deadline, f"{orphan} outlived the process that started it."
+        time.sleep(0.01)
 
 
 def interrupt(holder):
