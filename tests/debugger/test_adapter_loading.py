@@ -6,7 +6,9 @@ import pytest
 from debugger.editor import Editor
 from debugger.target import PROGRAMS, Target, compile_program, line_of
 
+from playproof.agent_tools.debugger.mono.debuggee import Debuggee
 from playproof.agent_tools.debugger.mono.names import method_name
+from playproof.agent_tools.debugger.mono.protocol import EventKind
 from playproof.agent_tools.debugger.paths import same_file
 
 ENEMY, FRIEND = "Assets/Enemies/Brain.cs", "Assets/Friends/Brain.cs"
@@ -46,6 +48,19 @@ def test_breakpoints_may_change_in_the_middle_of_reloads(editor, game, scripts):
         editor.break_at(FRIEND)
     for _ in range(5):
         game.expect("done")
+
+
+def test_mono_announces_a_new_domain_without_holding_the_game(editor, game, scripts, monkeypatch):
+    """The crash that this prevents is a race, which the test above meets only now and then."""
+    events, handle = [], Debuggee.handle
+    monkeypatch.setattr(Debuggee, "handle", lambda self, event: (events.append(event), handle(self, event)))
+    editor.break_at(FRIEND, "think")
+    game.tell(f"reload {scripts}")
+    editor.stopped()
+
+    created = [each for each in events if each.kind == EventKind.DOMAIN_CREATE]
+    assert created
+    assert not any(each.suspends for each in created)
 
 
 @pytest.mark.parametrize(

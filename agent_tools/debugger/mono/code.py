@@ -8,7 +8,7 @@ from playproof.agent_tools.debugger.mono.connection import Connection, MonoError
 from playproof.agent_tools.debugger.mono.events import Subscriptions
 from playproof.agent_tools.debugger.mono.metadata import Metadata, SequencePoint
 from playproof.agent_tools.debugger.mono.packets import Writer
-from playproof.agent_tools.debugger.mono.protocol import Command, EventKind, Modifier
+from playproof.agent_tools.debugger.mono.protocol import Command, EventKind, Modifier, Suspend
 from playproof.agent_tools.debugger.paths import file_name, same_file
 
 Files = dict[str, dict[int, list[SequencePoint]]]  # By the path in the symbols, then by method.
@@ -22,6 +22,8 @@ class LoadedCode:
         self._names: set[str] = set()
         self._request: int | None = None
         self._types: dict[int, tuple[int, Files]] = {}  # Outermost types, with their domains.
+        # A lookup by file crashes Mono while it has no record of a new domain. This event makes the record.
+        subscriptions.add(EventKind.DOMAIN_CREATE, suspend=Suspend.NONE)
 
     def watch(self, paths: Collection[str]) -> None:
         """Hears of new types in these files alone: hearing of all makes a reload ten times as slow."""

@@ -37,14 +37,14 @@ def read_event(packet: Reader) -> Event:
 
 
 class Subscriptions:
-    """The event requests in force. Each suspends the whole game."""
+    """The event requests in force. Each suspends the whole game, unless it says otherwise."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._kinds: dict[int, EventKind] = {}
 
-    def add(self, kind: EventKind, *modifiers: Writer) -> int:
-        body = Writer().byte(kind).byte(Suspend.ALL).byte(len(modifiers))
+    def add(self, kind: EventKind, *modifiers: Writer, suspend: Suspend = Suspend.ALL) -> int:
+        body = Writer().byte(kind).byte(suspend).byte(len(modifiers))
         body.raw(b"".join(modifier.data for modifier in modifiers))
         request = self._connection.request(Command.EVENT_REQUEST_SET, body).int()
         self._kinds[request] = kind

@@ -88,6 +88,7 @@ class ErrorCode(IntEnum):
 class EventKind(IntEnum):
     VM_START = 0
     VM_DEATH = 1
+    DOMAIN_CREATE = 4
     DOMAIN_UNLOAD = 5
     ASSEMBLY_UNLOAD = 9
     BREAKPOINT = 10
