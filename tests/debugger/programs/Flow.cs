@@ -43,7 +43,7 @@ class Flow
             case "deep": Deep(40); break;
             case "crowd": Parallel.For(0, 4, each => Count()); break;
             case "busy": Busy(); break;
-            case "worker": RunThread(() => Console.ReadLine()); break;
+            case "worker": RunThread(AwaitInput); break;
             case "fatal": RunThread(Throw); break;
             case "break": System.Diagnostics.Debugger.Break(); break;
         }
@@ -55,11 +55,17 @@ class Flow
         while (!input.IsCompleted) Count();
     }
 
+    // The thread speaks for itself: Start returns before the debugger agent knows of it.
+    static void AwaitInput()
+    {
+        Console.WriteLine("started");
+        Console.ReadLine();
+    }
+
     static void RunThread(ThreadStart work)
     {
         var thread = new Thread(work) { Name = "Worker" };
         thread.Start();
-        Console.WriteLine("started");
         thread.Join();
     }
 
