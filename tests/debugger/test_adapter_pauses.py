@@ -1,4 +1,4 @@
-"""Calls on a thread that a pause found in native code, on real Mono."""
+"""Threads that a pause found in native code or on the move, on real Mono."""
 
 import time
 from threading import Timer
@@ -6,6 +6,7 @@ from threading import Timer
 from debugger.target import PATIENCE
 
 from playproof.agent_tools.debugger.mono.inspection import invoker
+from playproof.agent_tools.debugger.mono.threads import Threads
 
 CALL = {"expression": "System.Math.Abs(-42)", "context": "repl", "timeout": 3600}
 
@@ -46,3 +47,10 @@ def test_a_thread_that_stays_in_native_code_is_waited_for_once_a_stop(editor, ga
 
     editor.go()
     assert call_and_wake(editor, game, pause_in_read(editor)) == "42"
+
+
+def test_a_frame_that_mono_gave_no_id_is_not_read(editor, monkeypatch):
+    """A few in a hundred pauses of a busy game give such a stack, and nothing brings one about at will."""
+    frame, find = pause_in_read(editor), Threads.frame
+    monkeypatch.setattr(Threads, "frame", lambda *arguments: find(*arguments)._replace(id=0))
+    assert "caught on the move" in editor.refusal("evaluate", frameId=frame, expression="scene")

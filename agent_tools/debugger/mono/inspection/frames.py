@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from playproof.agent_tools.debugger.mono.connection import MonoError
+from playproof.agent_tools.debugger.mono.inspection.errors import EvaluationError
 from playproof.agent_tools.debugger.mono.inspection.memory import Memory
 from playproof.agent_tools.debugger.mono.inspection.naming import is_closure
 from playproof.agent_tools.debugger.mono.inspection.symbols import hoisted_scopes
@@ -40,6 +41,11 @@ class Frames:
         for table in (metadata.signatures, metadata.locals, metadata.owners):
             table.prefetch([frame.method])
         frame_id = self._memory.frame_ids.get(frame.id, frame.id)
+        if not frame_id:  # All its frames then have id 0. Mono would read the top one instead, or abort.
+            raise EvaluationError(
+                "The thread was caught on the move, so its variables cannot be read. "
+                "Continue and pause again, or stop it at a breakpoint."
+            )
         this = send(Command.FRAME_GET_THIS, Writer().id(frame.thread).id(frame_id))
         slots, owner = self._slots(frame), metadata.owners[frame.method]
         values = send(Command.FRAME_GET_VALUES, Writer().id(frame.thread).id(frame_id).ids(slots))
