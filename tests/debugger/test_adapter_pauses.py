@@ -50,7 +50,7 @@ def test_a_thread_that_stays_in_native_code_is_waited_for_once_a_stop(editor, ga
 
 
 def test_a_frame_that_mono_gave_no_id_is_not_read(editor, monkeypatch):
-    """A few in a hundred pauses of a busy game give such a stack, and nothing brings one about at will."""
+    """Some pauses of a busy game give such a stack, and nothing brings one about at will."""
     frame, find = pause_in_read(editor), Threads.frame
     monkeypatch.setattr(Threads, "frame", lambda *arguments: find(*arguments)._replace(id=0))
     assert "caught on the move" in editor.refusal("evaluate", frameId=frame, expression="scene")
