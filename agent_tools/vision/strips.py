@@ -28,6 +28,7 @@ _NEIGHBOURHOOD = 49, 49
 """Wider than any stroke, so that a letter is compared with its background."""
 _MOST_GAIN = 4
 """More would turn the noise of a plain background into shapes."""
+_FAINT = 48
 _LOOSE = 1.5
 _LONGEST = 4000
 
@@ -136,11 +137,20 @@ def with_more_contrast(pixels: Pixels) -> Pixels:
     return cv2.blendLinear(pixels, around, gain, 1 - gain)
 
 
+def has_changed(strip: Strip, before: Pixels, after: Pixels) -> bool:
+    """By more than scenery that moves behind a translucent panel."""
+    return cv2.norm(_part(before, strip.box), _part(after, strip.box), cv2.NORM_INF) > _FAINT
+
+
 def _is_plain(pixels: Pixels, box: Box) -> bool:
     """Whether it is all one colour. On an empty screen the detector imagines hundreds of lines."""
-    left, top, right, bottom = (max(0, round(each)) for each in box)
-    part = pixels[top : bottom + 1, left : right + 1]
+    part = _part(pixels, box)
     return bool((part == part[:1]).all() and (part[:1] == part[:1, :1]).all())
+
+
+def _part(pixels: Pixels, box: Box) -> Pixels:
+    left, top, right, bottom = (max(0, round(each)) for each in box)
+    return pixels[top : bottom + 1, left : right + 1]
 
 
 def _with_room(strip: Strip) -> Strip:

@@ -8,7 +8,8 @@ from PIL import Image
 from playproof.agent_tools.vision import ocr
 from playproof.agent_tools.vision.images import ImageSource, load_opaque
 from playproof.agent_tools.vision.layout import PixelBox, clip, in_reading_order, shifted
-from playproof.agent_tools.vision.ocr import Line, ModelPath, Page, Reading
+from playproof.agent_tools.vision.ocr import Line, ModelPath, Reading
+from playproof.agent_tools.vision.page import Page
 from playproof.agent_tools.vision.transcript import fold
 from playproof.graphs.model.errors import (
     InvalidInputError,
@@ -72,6 +73,22 @@ def locate_text(
             if all(each.fit != "exact" for each in found):
                 found = _find([page, reading.reread_near_matches(query)], query, window, area)
     return Located(found) if found else _miss(query, page, whole_image=region is None)
+
+
+def locate_new_text(
+    image: Image.Image, query: str, earlier: Image.Image, *, ocr_model: ModelPath = None
+) -> Located:
+    """One place that shows `query` and did not in `earlier`. It is quick, and a miss proves no absence."""
+    frame = load_opaque(image)
+    if frame.size != earlier.size:
+        return locate_text(frame, query, ocr_model=ocr_model)
+    area = clip(None, frame.size)
+    with ocr.lock:
+        reading = ocr.reading_of(frame, area, ocr.recogniser(ocr_model))
+        found = _find([reading.glance_at_news(query, load_opaque(earlier))], query, area, area)
+    if not _glance_is_enough(found, query, reading):
+        found = [it for it in found if locate_text(frame, query, it.box, ocr_model=ocr_model).candidates]
+    return Located(found)
 
 
 def _check_readable(query: str, model: ModelPath) -> None:

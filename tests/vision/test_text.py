@@ -8,9 +8,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from playproof.agent_tools.vision import locate_text, ocr, rapid, read_text, strips
-from playproof.agent_tools.vision.ocr import Page, TextRun
+from playproof.agent_tools.vision.page import Page, TextRun
 from playproof.agent_tools.vision.rapid import Detector, Recogniser
 from playproof.agent_tools.vision.strips import Strip
+from playproof.agent_tools.vision.text import locate_new_text
 from playproof.agent_tools.vision.transcript import Transcript
 from playproof.graphs.model.errors import PlayproofError
 from playproof.graphs.model.geometry import center
@@ -417,3 +418,22 @@ def test_the_first_read_is_silent_and_offline_and_leaves_the_callers_arithmetic_
         "assert sys.float_info.min / 2 > 0, 'subnormal numbers are flushed'"
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def test_a_search_of_new_lines_reads_only_those(monkeypatch):
+    old = [("Quick Play", 320, 40), ("Options", 320, 120), ("Credits", 320, 200)]
+    before, after = screen(*old), screen(*old, ("Play", 320, 300)).point(lambda level: level + 9)
+    ocr.forget()
+    lines, read = [], Recogniser.read
+    monkeypatch.setattr(Recogniser, "read", lambda self, strip: lines.append(strip) or read(self, strip))
+    assert [each.center for each in locate_new_text(after, "Play", before).candidates] == [near((320, 300))]
+    assert not locate_new_text(after, "Options", before).candidates
+    assert len(lines) == 1
+
+
+@pytest.mark.parametrize("above", [["Not"], ["Your game could", "for some reason", "of its own not be"]])
+def test_a_new_line_is_judged_with_the_old_lines_of_its_label(above):
+    old = [(line, 320, 60 + 32 * at) for at, line in enumerate(above)]
+    after = screen(*old, ("saved", 320, 60 + 32 * len(old)))
+    [found] = locate_new_text(after, "saved", screen(*old)).candidates
+    assert found.fit == locate_text(after, "saved").candidates[0].fit != "exact"
