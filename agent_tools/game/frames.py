@@ -43,6 +43,7 @@ class Folder:
         """Of each frame's file, oldest first."""
         self._lock = threading.Lock()
         self._last: tuple[Image.Image, bytes] | None = None
+        self._saving: threading.Thread | None = None
 
     def keep_private(self) -> None:
         """A folder outside the Playproof home is the user's to share."""
@@ -64,6 +65,26 @@ class Folder:
         if not self._keeps_all:
             self._make_room(path, size)
         return path
+
+    def begin_saving(self, name: str, image: Image.Image) -> Path:
+        """Encoding is slow, and a step need not wait for it. `has_saved` says whether it worked."""
+
+        def save(image: Image.Image) -> None:
+            with suppress(PlayproofError):
+                self.save(name, image)
+
+        self._finish_saving()
+        self._saving = threading.Thread(target=save, args=[image.copy()], name="playproof-frame")
+        self._saving.start()
+        return self.path / f"{name}.png"
+
+    def has_saved(self, path: str) -> bool:
+        self._finish_saving()
+        return Path(path).is_file()
+
+    def _finish_saving(self) -> None:
+        if saving := self._saving:
+            saving.join()
 
     def _make_room(self, newest: Path, size: int) -> None:
         with self._lock:

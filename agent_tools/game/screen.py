@@ -14,6 +14,7 @@ from playproof.agent_tools.game.frames import Folder
 from playproof.agent_tools.game.scheduling import ACTORS, current_caller
 from playproof.agent_tools.game.settings import Settings
 from playproof.agent_tools.vision.numbers import number_by
+from playproof.agent_tools.vision.text import locate_new_text
 from playproof.graphs.model.actions import Move
 from playproof.graphs.model.anchors import Anchor
 from playproof.graphs.model.errors import PlayproofError, UnsupportedError
@@ -73,8 +74,13 @@ class Screen:
         return image
 
     def find_text(self, frame: Observation, text: str, region: Box | None) -> Located:
+        return self._masked(vision.locate_text(_pixels(frame), text, region, ocr_model=self._ocr_model), text)
+
+    def find_new_text(self, frame: Observation, text: str, earlier: Image) -> Located:
+        return self._masked(locate_new_text(_pixels(frame), text, earlier, ocr_model=self._ocr_model), text)
+
+    def _masked(self, found: Located, text: str) -> Located:
         secrets = self._link.secrets
-        found = vision.locate_text(_pixels(frame), text, region, ocr_model=self._ocr_model)
         if not secrets:
             return found
         # Only here is it known that these may be misread. No verdict rests on the ones that are masked.
@@ -110,8 +116,12 @@ class Screen:
     def keep_frame(self, name: str, frame: Observation) -> str | None:
         if self._keeps_frames and self._link.capabilities.capture:
             with suppress(PlayproofError):
-                return self.save(name, frame if frame.image else self.capture())
+                image = self.showable(frame if frame.image else self.capture())
+                return str(self._folder.begin_saving(name, image))
         return None
+
+    def has_kept(self, path: str) -> bool:
+        return self._folder.has_saved(path)
 
     def follow_pointer(self, input: Input) -> None:
         for part in input.parts():

@@ -73,6 +73,11 @@ class Context:
         return self.progress.mode in ("exact", "inexact")
 
     @property
+    def is_filmed(self) -> bool:
+        """The pictures that are taken while the first ones are read serve as the control."""
+        return self.reader.searches and self.progress.mode == "idle"
+
+    @property
     def control_for(self) -> float:
         return self.step.control_for or CONTROL_FOR + self.step.duration
 

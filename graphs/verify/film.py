@@ -1,9 +1,12 @@
 """Capturing is cheap and OCR is not. So pictures are taken often, and read only where that can tell."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
 
 from playproof.graphs.model.observations import Request
 from playproof.graphs.verify.context import Context
@@ -11,14 +14,46 @@ from playproof.graphs.verify.judge import PROMPT, plain_truth
 from playproof.graphs.verify.pictures import keep
 from playproof.graphs.verify.reader import Fact, Reader
 from playproof.graphs.verify.trace import ROUNDING, Frame, Trace
+from playproof.graphs.verify.watcher import POLL_PIXELS
 
 _EVERY = 0.05
 """Seconds between pictures. An effect is timed that exactly."""
-_BRIEFEST = 3
-"""An effect that shows on this many pictures after the input is found, although it has gone by the last."""
+_GLANCES = 0.05, 0.15, 0.25
+"""Seconds after the input at which new lines are read, to find an effect early, or one as brief as a hold."""
 _READ_EVERY = 1.0
 """Seconds between whole reads in a control. What came and went between them is found by looking back."""
 _LOOKS_BACK = 2
+
+_Result = TypeVar("_Result")
+
+
+def filming(context: Context, work: Callable[[], _Result], logs_after: int | None = None) -> _Result:
+    """Go on taking pictures while slow work is done. A game on virtual time waits for us."""
+    unread = context.game.memory.pictures.unread
+    latest = unread[-1].time if unread else -math.inf
+    with ThreadPoolExecutor(1) as aside:
+        result = aside.submit(copy_context().run, work)
+        while not wait([result], _EVERY).done:
+            frame = context.watcher.look(context.reader.request(logs_after))
+            if frame.time <= latest:
+                break
+            keep(unread, frame)
+            latest = frame.time
+    return result.result()
+
+
+def start_control(context: Context) -> tuple[Trace, Frame]:
+    """The baseline, on the picture that was aimed on if there is one, since most of that has been read."""
+    reader, pictures = context.reader, context.game.memory.pictures
+    frame, pictures.aimed_on = pictures.aimed_on or context.watcher.look(reader.request()), None
+    return Trace.start(frame, filming(context, lambda: reader.read(frame.seen, None))), frame
+
+
+def unfilmed(context: Context, since: float, until: float) -> float:
+    """The seconds between two times in which the pictures are too far apart to serve as a control."""
+    times = (each.time for each in context.game.memory.pictures.unread if since < each.time < until)
+    gaps = (later - earlier for earlier, later in pairwise([since, *times, until]))
+    return sum(max(0, gap - POLL_PIXELS) for gap in gaps)
 
 
 def record_input(context: Context, run: Trace, before: Frame) -> None:
@@ -27,45 +62,50 @@ def record_input(context: Context, run: Trace, before: Frame) -> None:
     context.clear_view(reader)
     last = ended = watcher.look(Request())
     pictures.unread = []
-    while last.time < ended.time + PROMPT - ROUNDING:
-        last = watcher.next(last, reader.request(run.last_log), pause=_EVERY)
-        keep(pictures.unread, last)
-    in_turn = [last, *pictures.unread[_BRIEFEST - 1 : -2 : _BRIEFEST]]
-    telling = next((each for each in in_turn if _read(context, run, each) != run.facts[-1]), last)
+    glances = [] if reader.fallible else _GLANCES  # An early slip would count as one of its four reads.
+    for moment, way in [*((each, reader.quick) for each in glances), (PROMPT, reader)]:
+        due = ended.time + moment - ROUNDING
+        while last.time < due:
+            last = watcher.next(last, reader.request(run.last_log), pause=_EVERY)
+            keep(pictures.unread, last)
+        telling = next((each for each in pictures.unread if each.time >= due), last)
+        if _facts(context, way, run, telling) != run.facts[-1]:
+            break
+        last = max([last, *pictures.unread], key=lambda each: each.time)
     run.record(before, reader.narrowed)
     run.last_before_input, run.input_ended = len(run.times) - 1, ended.time - run.origin
-    for frame in [last] if telling is last else [telling, last]:
-        catch_up(context, run, frame)
-        run.record(frame, reader)
+    catch_up(context, reader, run, telling)
+    run.record(telling, reader)
 
 
 def watch_control(context: Context, trace: Trace, frame: Frame, until: float) -> Frame:
     """Record until the time is up or the expectation is anything but false, and keep every picture."""
-    reader, pictures = context.reader, context.game.memory.pictures
-    pictures.unread = []
+    # One that is paired or was asked for also vouches for a slow effect, so it is read in full.
+    is_brief = context.is_filmed and not context.step.control_for
+    reader, pictures = context.reader.quick if is_brief else context.reader, context.game.memory.pictures
+    keep(pictures.unread, frame)
     while context.is_true(trace) is False and trace.watched < until - ROUNDING:
         due = min(frame.time + _READ_EVERY, trace.origin + trace.stalled + until) - ROUNDING
-        while True:
-            frame = context.watcher.next(frame, reader.request(trace.last_log))
+        while frame.time < due:
+            pause = min(max(due - frame.time, _EVERY / 2), POLL_PIXELS)
+            frame = context.watcher.next(frame, reader.request(trace.last_log), pause=pause)
             keep(pictures.unread, frame)
-            if frame.time >= due:
-                break
-        taken = pictures.unread
-        catch_up(context, trace, frame)
+        taken = [each for each in pictures.unread if each.time >= trace.origin]
+        catch_up(context, reader, trace, frame)
         trace.record(frame, reader)
         for each in (*taken, *pictures.unread):
             keep(pictures.controls, replace(each, time=each.time - trace.origin))
     return frame
 
 
-def catch_up(context: Context, trace: Trace, frame: Frame) -> None:
+def catch_up(context: Context, reader: Reader, trace: Trace, frame: Frame) -> None:
     """If this picture shows a change, record the unread ones between which that change came."""
-    pictures, reader = context.game.memory.pictures, context.reader.narrowed
+    pictures, narrowed = context.game.memory.pictures, reader.narrowed
     skipped = [each for each in pictures.unread if trace.origin + trace.span < each.time < frame.time]
     pictures.unread = [each for each in pictures.unread if each.time > frame.time]
-    known = {-1: trace.facts[-1], len(skipped): _read(context, trace, frame)}
-    for at in sorted(set(_turning_points(reader, skipped, known, -1, len(skipped))) - {-1, len(skipped)}):
-        trace.record(skipped[at], reader)
+    known = {-1: trace.facts[-1], len(skipped): _facts(context, reader, trace, frame)}
+    for at in sorted(set(_turning_points(narrowed, skipped, known, -1, len(skipped))) - {-1, len(skipped)}):
+        trace.record(skipped[at], narrowed)
 
 
 def _turning_points(
@@ -82,18 +122,8 @@ def _turning_points(
     yield from _turning_points(reader, frames, known, middle, high)
 
 
-def _read(context: Context, trace: Trace, frame: Frame) -> list[Fact]:
-    """Read all of a picture, and go on taking others meanwhile. A game on virtual time waits for us."""
-    reader, unread = context.reader, context.game.memory.pictures.unread
-    latest = unread[-1] if unread else frame
-    with ThreadPoolExecutor(1) as aside:
-        reading = aside.submit(copy_context().run, reader.read, frame.seen, trace.facts[-1])
-        while not wait([reading], _EVERY).done:
-            previous, latest = latest, context.watcher.look(reader.request(trace.last_log))
-            if latest.time <= previous.time:
-                break
-            keep(unread, latest)
-    return reading.result().facts
+def _facts(context: Context, reader: Reader, trace: Trace, frame: Frame) -> list[Fact]:
+    return filming(context, lambda: reader.read(frame.seen, trace.facts[-1]), trace.last_log).facts
 
 
 def true_in_control(context: Context, until: float) -> float | None:

@@ -95,6 +95,8 @@ def conclude(game: GamePort, progress: Progress) -> Verdict:
     context, attempt = Context(game, progress), progress.attempt
     if not progress.report.get("replayed"):
         _add_news(game, progress)
+        files = progress.report.get("files", {})
+        progress.note(files={name: path for name, path in files.items() if game.screen.has_kept(path)})
     verdict = progress.verdict()
     if verdict.sent and verdict.receipt and (action := context.step.input) and uses_holds(action):
         left = left_by(action, game.memory.left_down)

@@ -175,7 +175,7 @@ class Judge:
         if not self._step.must_last or all(leaf.is_event for leaf in leaves):
             return 0
         if not any(leaf.must_last for leaf in leaves):
-            return 0 if self._reader.by_pixels else SETTLE
+            return PROMPT if self._reader.by_pixels else SETTLE
         return SETTLE if all(work["ended"] for work in self._attempt.work) else LASTS_FOR
 
     def _find(self, at: int, leaf: Expectation) -> Finding:

@@ -42,6 +42,10 @@ class Place:
 class Pictures:
     places: dict[Hashable, list[Place]] = field(default_factory=dict)
     """By what was searched for."""
+    without: dict[Hashable, Image] = field(default_factory=dict)
+    """For each expected text, the last picture all of which was searched for it in vain."""
+    aimed_on: "Frame | None" = None
+    """The first on which the targets stood where they now do, if it can serve as the baseline."""
     unread: list["Frame"] = field(default_factory=list)
     """Of the present run, since its last sample."""
     controls: list["Frame"] = field(default_factory=list)

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from PIL.Image import Image
+
 from playproof.graphs.model.actions import Action
 from playproof.graphs.model.anchors import Anchor
 from playproof.graphs.model.errors import PlayproofError
@@ -46,6 +48,9 @@ class Screen(Protocol):
 
     def find_text(self, frame: Observation, text: str, region: Box | None) -> Located: ...
 
+    def find_new_text(self, frame: Observation, text: str, earlier: Image) -> Located:
+        """One place that shows the text, among the lines that the earlier picture lacks."""
+
     def find_image(
         self, frame: Observation, template: str, region: Box | None, threshold: float | None
     ) -> Located: ...
@@ -58,7 +63,10 @@ class Screen(Protocol):
         """The nearest number on that side of the anchor's text, which stands in `box`."""
 
     def keep_frame(self, name: str, frame: Observation) -> str | None:
-        """Save the frame's image, or a new capture if it has none, and give the path. Never fails."""
+        """Begin to save the frame's image, or else a new capture, and give the path. Never fails."""
+
+    def has_kept(self, path: str) -> bool:
+        """Wait for that file, and say whether it could be written."""
 
     def park_pointer(self, *, even_if_hovering: bool) -> None:
         """Move the pointer to where it hides nothing, unless a `move` step put it where it is."""

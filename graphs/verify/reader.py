@@ -4,21 +4,29 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from playproof.graphs.model.anchors import distance
 from playproof.graphs.model.errors import PlayproofError
 from playproof.graphs.model.expectations import Expectation
 from playproof.graphs.model.geometry import Box, scaled
 from playproof.graphs.model.labels import Fit, fits, in_line, least_fit, match, misreads, squeezed
-from playproof.graphs.model.observations import Candidate, Capabilities, Observation, Request
+from playproof.graphs.model.observations import Candidate, Capabilities, Located, Observation, Request
 from playproof.graphs.model.plain import plain
 from playproof.graphs.verify import listed
 from playproof.graphs.verify.aspects import Aspects, aspects_of
 from playproof.graphs.verify.comparisons import NotANumberError, as_number, number_or_none, state_holds
 from playproof.graphs.verify.pictures import Place
 from playproof.graphs.verify.port import GamePort
-from playproof.graphs.verify.search import AnchorError, Query, anchor_box, locate, locate_again, remember
+from playproof.graphs.verify.search import (
+    AnchorError,
+    Query,
+    anchor_box,
+    locate,
+    locate_again,
+    locate_new,
+    remember,
+)
 
 if TYPE_CHECKING:
     from playproof.graphs.verify.trace import Frame
@@ -80,7 +88,7 @@ class Reader:
             for leaf, need in zip(self.leaves, self._needs, strict=True)
         )
         """It has a text or an image to find in the pixels, which is slow."""
-        self._ways = [locate_again, locate]
+        self._scope: Literal["found", "new", "all"] = "all"
         self.fallible = bool(self.on_screen) or any(
             leaf.no_text and need == "capture" for leaf, need in zip(self.leaves, self._needs, strict=True)
         )
@@ -92,8 +100,15 @@ class Reader:
     def narrowed(self) -> "Reader":
         """One that looks for texts and images only where this step has found them."""
         narrowed = copy(self)
-        narrowed._ways = [locate_again]
+        narrowed._scope = "found"
         return narrowed
+
+    @property
+    def quick(self) -> "Reader":
+        """One that seeks an absent text only in new lines, at a glance. It may miss small or faint ones."""
+        quick = copy(self)
+        quick._scope = "new"
+        return quick
 
     @property
     def effect_box(self) -> Box | None:
@@ -249,8 +264,7 @@ class Reader:
     def _drawn(self, leaf: Expectation, seen: Observation, reading: Reading) -> list[tuple[Fit, str]]:
         query, anchor = self._query(leaf), leaf.anchor
         box = anchor and anchor_box(self._game, seen, anchor, in_list=False)
-        for search in self._ways:
-            found = search(self._game, seen, query)
+        for found, is_new_place in self._searches(leaf, seen):
             matches = [
                 each
                 for each in found.candidates
@@ -259,7 +273,7 @@ class Reader:
             if leaf.text and self._reads_both(leaf):  # OCR may read "saved" off the page's own "Not saved".
                 matches = [it for it in matches if it.box and listed.is_unlisted(it.box, seen.controls or ())]
             if whole := [each for each in matches if fits(each.fit, query.fit)]:
-                if search is locate:
+                if is_new_place:
                     remember(self._game, seen, query, whole)
                 break
         reading.labels += [each.text for each in found.candidates if each.text] + found.seen
@@ -267,6 +281,20 @@ class Reader:
             if leaf.no_text and misreads(leaf.no_text, line):
                 raise PlayproofError(f"OCR read {line!r}, which may be {leaf.no_text!r}. Add a `region`.")
         return [(each.fit, each.text) for each in matches]
+
+    def _searches(self, leaf: Expectation, seen: Observation) -> Iterator[tuple[Located, bool]]:
+        """The cheapest first, each with whether it looked in new places."""
+        game, query, without = self._game, self._query(leaf), self._game.memory.pictures.without
+        yield locate_again(game, seen, query), False
+        if self._scope == "found":
+            return
+        if query in without:
+            yield (found := locate_new(game, seen, query)), True
+            if self._scope == "new" and not found.candidates:
+                return
+        yield locate(game, seen, query), True
+        if leaf.text and seen.image and not leaf.region:
+            without[query] = seen.image
 
     def _query(self, leaf: Expectation) -> Query:
         text, region = leaf.text or leaf.no_text, leaf.region and scaled(leaf.region, self._scale)

@@ -50,6 +50,11 @@ def locate_again(game: GamePort, seen: Observation, query: Query) -> Located:
     return found
 
 
+def locate_new(game: GamePort, seen: Observation, query: Query) -> Located:
+    """Only in what has changed since a picture that lacked it."""
+    return game.screen.find_new_text(seen, query.text or "", game.memory.pictures.without[query])
+
+
 def remember(game: GamePort, seen: Observation, query: Query, found: list[Candidate]) -> None:
     if found:
         places = [Place.of(each, seen, query.region) for each in found[:_MOST_PLACES]]

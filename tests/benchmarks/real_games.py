@@ -112,9 +112,12 @@ def report(what, met):
     return met
 
 
-def speed():
+def speed(rounds=3):
     for target in GAMES:
-        (before, _), (now, read) = play_release(target), play(target)
+        # They take turns, since a shared machine's speed drifts.
+        turns = [(play_release(target)[0], *play(target)) for _ in range(rounds)]
+        before, now = ([step for turn in turns for step in turn[side]] for side in (0, 1))
+        read = median(turn[2] for turn in turns)
         wall_before, wall, cpu = (
             median(step[cost] for step in steps if step["works"])
             for steps, cost in ((before, "wall"), (now, "wall"), (now, "cpu"))
@@ -126,7 +129,7 @@ def speed():
         )
         faster = wall_before / wall
         yield report(f"  {wall:.1f} s a step, {wall_before:.1f} s before: {faster:.1f}× (3×)", faster >= 3)
-        yield report(f"  {wrong} wrong statuses of 10, {wrong_before} before", wrong <= wrong_before)
+        yield report(f"  {wrong} wrong statuses of {len(now)}, {wrong_before} before", wrong <= wrong_before)
 
 
 def repeat(runs=10):

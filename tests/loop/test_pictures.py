@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import cycle
+from threading import Event, Semaphore
 
 import pytest
 from PIL import ImageDraw
@@ -88,7 +89,7 @@ def test_an_effect_is_timed_by_stored_pictures_with_few_whole_reads(verify_on, w
     verdict = verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}})
     assert verdict.status == "verified"
     assert delay < verdict.took <= delay + 0.051
-    assert len(whole_reads) <= 4
+    assert len(whole_reads) == 1
     for (left, top, right, bottom), (x, y) in ((verdict.box, (100, 60)), (verdict.effect_box, (300, 150))):
         assert left < x < right < left + 130
         assert top < y < bottom < top + 40
@@ -118,6 +119,35 @@ def test_a_toast_that_has_gone_before_the_first_read_is_still_seen(verify_on):
 
 def test_a_text_that_blinked_between_the_reads_of_the_control_does_not_pass(verify_on):
     game = with_button(lambda now, since: (0.25 < now < 0.45 or since > 0.1) and ("Treasure", 300, 150))
+    assert verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}}).status == "control-failed"
+
+
+def test_nothing_is_sent_if_the_text_comes_by_itself_in_the_control(verify_on):
+    game = with_button(lambda now, _: now > 0.3 and ("Treasure", 300, 150))
+    assert verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}}).status == "control-failed"
+    assert not game.clicks
+
+
+@pytest.mark.parametrize("slow", ["Open", "Treasure"])
+def test_what_shows_while_the_first_picture_is_read_counts_for_the_control(verify_on, monkeypatch, slow):
+    locate, is_reading, pictures = vision.locate_text, Event(), Semaphore(0)
+
+    def labels(_, since):
+        if blinks := is_reading.is_set():
+            game.wait(0.05)
+            pictures.release()
+        return (blinks or since > 0.1) and ("Treasure", 300, 150)
+
+    def slowly(image, query, *args, **options):
+        if query == slow:
+            monkeypatch.setattr(vision, "locate_text", locate)
+            is_reading.set()
+            assert all(pictures.acquire(timeout=20) for _ in range(3))
+            is_reading.clear()
+        return locate(image, query, *args, **options)
+
+    monkeypatch.setattr(vision, "locate_text", slowly)
+    game = with_button(labels)
     assert verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}}).status == "control-failed"
 
 

@@ -11,7 +11,7 @@ from playproof.graphs.model.errors import PlayproofError
 from playproof.graphs.model.inputs import Input
 from playproof.graphs.model.observations import Request
 from playproof.graphs.verify.context import Context
-from playproof.graphs.verify.film import true_in_control, watch_control
+from playproof.graphs.verify.film import true_in_control, unfilmed, watch_control
 from playproof.graphs.verify.motion import jumps_of
 from playproof.graphs.verify.port import CHECK_FIRST, Stop
 from playproof.graphs.verify.progress import StageName
@@ -212,7 +212,7 @@ def _run_idle(context: Context, seconds: float) -> Trace:
     if attempt.calm and not context.paired and not reader.on_screen:
         trace, frame = attempt.calm.copy(), context.watcher.look(reader.request(attempt.calm.last_log))
         if reader.searches:
-            seconds += frame.time - trace.origin  # Nobody watched the screen while the baseline was read.
+            seconds += unfilmed(context, trace.origin, frame.time)
         else:
             trace.record(frame, reader)
         frame = _watch(context, trace, frame, seconds)

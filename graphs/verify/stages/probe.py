@@ -106,12 +106,12 @@ def _ask_what_was_handled(context: Context, run: Trace) -> None:
 def _frames(context: Context, run: Trace) -> Iterator[Frame]:
     reader, watcher = context.reader, context.watcher
     lists_texts, listed_at = context.step.input and context.game.capabilities.ui, run.span
-    if reader.by_pixels:
-        context.game.wait(POLL_PIXELS)  # The same picture again would count as another read.
-    frame = watcher.look(reader.request(run.last_log))
+    frame = watcher.look(request := reader.request(run.last_log))
+    if reader.by_pixels and frame.time < run.origin + run.span + POLL_PIXELS:
+        frame = watcher.next(frame, request)  # The same picture again would count as another read.
     while True:
         if reader.by_pixels:
-            catch_up(context, run, frame)
+            catch_up(context, reader, run, frame)
         yield frame
         request = reader.request(run.last_log)
         if lists_texts and run.span >= listed_at + _JUDGE_EVERY:

@@ -1,18 +1,22 @@
 """Before the control: the action's targets must be present, hittable and still, and the expectation false."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from playproof.graphs.model.actions import Target
 from playproof.graphs.model.geometry import Point
 from playproof.graphs.model.inputs import Aim
 from playproof.graphs.model.observations import Request
 from playproof.graphs.verify.context import Context
+from playproof.graphs.verify.film import filming, start_control
 from playproof.graphs.verify.motion import Habit, jumps_of
 from playproof.graphs.verify.pictures import Pictures
 from playproof.graphs.verify.port import Stop
 from playproof.graphs.verify.progress import StageName
 from playproof.graphs.verify.reader import READS_FOR_ABSENCE
 from playproof.graphs.verify.trace import ROUNDING, Frame, Trace
+from playproof.graphs.verify.watcher import POLL_PIXELS
 
 _SIGHTINGS_TO_MOVE = 3
 """Two places may be the end of a slide and its rest; three are movement."""
@@ -23,8 +27,10 @@ _QUIET, _AT_REST = 0.2, 0.5
 def resolve(context: Context) -> StageName:
     action, memory = context.step.input, context.game.memory
     memory.pictures = Pictures(controls=memory.pictures.controls if context.attempt.controls else [])
+    # A hovering pointer is moved away before a fallible baseline, which therefore needs a later picture.
+    may_film = context.is_filmed and not context.reader.fallible
     try:
-        aims = wait_for(context, action.targets if action else ())
+        aims = wait_for(context, action.targets if action else (), may_film=may_film)
     except Stop as stop:
         if context.progress.restarts and stop.status == "unresolved-coords":
             stop.outcome["message"] += " It was there at first, and went away during the control."
@@ -36,21 +42,25 @@ def resolve(context: Context) -> StageName:
     return "baseline"
 
 
-def wait_for(context: Context, targets: Sequence[Target]) -> tuple[Aim, ...]:
+def wait_for(context: Context, targets: Sequence[Target], *, may_film: bool = False) -> tuple[Aim, ...]:
+    """With `may_film`, a search by pixels also gives the baseline its picture, and begins the control."""
     if not targets:
         return ()
     frame = context.watcher.look(Request(ui=context.game.capabilities.ui))
+    request, pictures, films = Request(), context.game.memory.pictures, False
     if context.aimer.needs_pixels(targets, frame.seen):
         context.game.screen.park_pointer(even_if_hovering=False)
-        frame = context.look_for(targets, Request())
+        request, films = (context.reader.request(), True) if may_film else (request, False)
+        frame = context.look_for(targets, request)
     deadline = frame.time + context.step.timeout - ROUNDING
     points: list[Point | None] = [None] * len(targets)
     sightings = misses = 0
     while True:
+        aim = partial(context.aim, targets, frame)
         try:
-            aims = context.aim(targets, frame)
+            aims = filming(context, aim) if films else aim()
         except Stop as stop:
-            misses += 1
+            misses, pictures.aimed_on = misses + 1, None
             # OCR is slow and loses a label now and then, so the time may be up before it has had its reads.
             enough = frame.seen.image is None or misses >= READS_FOR_ABSENCE
             if stop.status in ("ambiguous", "invalid-args") or (frame.time >= deadline and enough):
@@ -60,11 +70,14 @@ def wait_for(context: Context, targets: Sequence[Target]) -> tuple[Aim, ...]:
             if all(map(context.aimer.stands_still, aims, points)):
                 return aims
             points, sightings = [aim.point for aim in aims], sightings + 1
+            pictures.aimed_on = frame if films else None
             if frame.time >= deadline and sightings >= _SIGHTINGS_TO_MOVE:
                 context.keep_frame("before", frame)
                 message = f"{targets[0].label} keeps moving."
                 raise Stop("action-failed", message, "Wait for it to rest, or raise `timeout`.")
-        frame = context.look_for(targets, Request(image=frame.seen.image is not None), frame)
+        has_waited = films and any(each.time >= frame.time + POLL_PIXELS for each in pictures.unread)
+        request = replace(request, image=frame.seen.image is not None)
+        frame = context.look_for(targets, request, None if has_waited else frame)
 
 
 def baseline(context: Context) -> StageName:
@@ -72,7 +85,7 @@ def baseline(context: Context) -> StageName:
     context.clear_view(context.reader)
     if context.reader.any_change and step.input and not (context.paired or progress.acts_first):
         _wait_out_the_last_action(context)
-    trace, frame = context.start_run()
+    trace, frame = start_control(context) if context.is_filmed else context.start_run()
     if step.input and step.expect and not (progress.earlier or attempt.controls):
         attempt.follows_action = context.game.memory.acted_recently(frame.time)
         if attempt.follows_action:
