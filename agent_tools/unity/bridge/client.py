@@ -7,6 +7,7 @@ from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -220,6 +221,8 @@ class Client:
         self._closed = self._held = False
         self._name = uuid4().hex
         self.reconnections = 0
+        self._checked: bytes | None = None
+        """The descriptor's file when its process was last checked, which costs as much as a call."""
         self._connection = self._connect(descriptor, descriptor)
         self._process = psutil.Process(descriptor.pid) if descriptor.pid else None
 
@@ -283,6 +286,9 @@ class Client:
             if self._closed:
                 raise BridgeUnreachableError("The connection to Unity has been closed.")
             # Read each time, because a socket from before a reload can stay open and never answer.
+            content = _content_of(self._first.path)
+            if content == self._checked and self._connection.is_open:
+                return self._connection
             descriptor = read_descriptor(self._first.path) if self._first.path else self._first
             if descriptor is None and not self._connection.is_open:
                 why = "has ended" if self.has_ended else "is not listening; it may be reloading its scripts"
@@ -293,6 +299,7 @@ class Client:
                 self._connection.close()
                 self._connection = self._connect(descriptor, self._first)
                 self.reconnections += 1
+            self._checked = content if descriptor else None
             return self._connection
 
     @property
@@ -306,3 +313,9 @@ class Client:
             connection.close()
             raise BridgeError("refused", f"{first} was expected, but pid {found[0]} of {found[1]} answered.")
         return connection
+
+
+def _content_of(path: Path | None) -> bytes:
+    with suppress(OSError):
+        return path.read_bytes() if path else b""
+    return b""
