@@ -117,10 +117,9 @@ class Explorer:
     def confirm(self, suspect: Suspect) -> None:
         incident, ambient = suspect.incident, self.player.ambient
         self.unconfirmed.append(suspect)
-        if not (incident and incident.signature in ambient):
-            for _ in findings.confirm(self.player, suspect):
-                self.confirmed.append(self.unconfirmed.pop())
-                self.say(f"Found {suspect.kind} on {suspect.screen.name}: {suspect.message}")
+        if not (incident and incident.signature in ambient) and findings.confirm(self.player, suspect):
+            self.confirmed.append(self.unconfirmed.pop())
+            self.say(f"Found {suspect.kind} on {suspect.screen.name}: {suspect.message}")
         if incident and incident.signature in ambient and not suspect.steps:
             self.unconfirmed.pop()
             for edge in incident.screen.edges.values():
@@ -149,7 +148,7 @@ class Explorer:
             if player.here is goal:
                 return
             if way := player.here and route(player.here, goal):
-                player.walk(way)
+                player.walk(way, proves=False)
             elif may_restart:
                 player.restart()
                 may_restart = False
@@ -186,12 +185,14 @@ class Explorer:
         return self._look_for_a_way_out(screen)
 
     def _checks(self, move: Move) -> Data:
-        if not move.is_input or self.player.view.by_pixels:
+        if not move.is_input or move == _ESCAPE or self.player.view.by_pixels:
             return {}
         # An exception would end the step before its effect is known. The log has it anyway.
         return {"expect": ANY_CHANGE, "timeout": 1, "allow_errors": True}
 
     def _time_for_an_effect(self, move: Move, verdict: Verdict, press: int) -> float:
+        if move == _ESCAPE:
+            return WATCH
         if move.kind != "button" or press > 1 or findings.is_unheard(verdict):
             return 0
         appeared = verdict.changes.appeared if verdict.changes else []

@@ -1,10 +1,11 @@
 """Suspected bugs, and confirming them: each must show again from a fresh start, by the shortest way."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from playproof.agent_tools.util.deadlines import Deadline
 from playproof.evals.explore import words
 from playproof.evals.explore.player import PATIENCE, WATCH, Data, Incident, Player
 from playproof.evals.explore.screens import Edge, Screen, Trail, joined
@@ -18,7 +19,7 @@ from playproof.graphs.verify.aspects import shape_of
 Kind = Literal["exception", "crash", "hang", "dead-control", "covered-control", "dead-end", "unreadable-text"]
 
 _MOST_CUTS = 20
-"""Restarts that go into shortening one way."""
+"""Failed tries at shortening one way."""
 _LONGEST_TIMER = 30
 _WAYS_OUT = ("Back", "Close", "Continue", "Menu", "Main Menu", "Return", "OK")
 
@@ -36,6 +37,8 @@ class Suspect:
     identity: object
     """Suspects of a kind that share this are one bug."""
     incident: Incident | None = None
+    preparation: list[Edge] = field(default_factory=list)
+    """The moves of its way that do more than get to the screen."""
     way: list[Edge] = field(default_factory=list)
     steps: list[Data] = field(default_factory=list)
     """Its whole scenario, once it is confirmed."""
@@ -159,8 +162,8 @@ def may_be_dead(move: Move, verdict: Verdict) -> bool:
     return is_unheard(verdict) or not words.SOUND.search(f"{move.name} {words.spaced(control.name or '')}")
 
 
-def confirm(player: Player, suspect: Suspect) -> Iterator[None]:
-    """Fills in `steps` if the suspect is a bug. Yields when it has, and goes on to shorten the way."""
+def confirm(player: Player, suspect: Suspect) -> bool:
+    """Fills in `steps` if the suspect is a bug."""
     incident, tried = suspect.incident, []
     for edges in ([], suspect.trail.chores(), suspect.trail.edges()):
         way = joined(player.map.start, edges, suspect.screen)
@@ -174,19 +177,46 @@ def confirm(player: Player, suspect: Suspect) -> Iterator[None]:
             and (steps or may_be_a_timer)
             and _happens_anyway(player, incident, way, is_rare=not steps)
         ):
-            return
+            return False
         if steps:
-            suspect.way, suspect.steps = way, steps
-            yield
-            _shorten(player, suspect, edges)
-            return
+            suspect.preparation, suspect.way, suspect.steps = edges, way, steps
+            return True
+    return False
 
 
-def take_shortcut(player: Player, suspect: Suspect) -> None:
-    """The map may have gained one since the suspect was confirmed."""
-    way = joined(player.map.start, [edge for edge in suspect.way if edge.stays], suspect.screen)
-    if way is not None and len(way) < len(suspect.way) and (steps := _reproduce(player, suspect, way)):
-        suspect.way, suspect.steps = way, steps
+def shorten(player: Player, suspect: Suspect, deadline: Deadline) -> None:
+    """Take any shortcut that the map has gained. Then leave out whole kinds of move, and then single ones."""
+    failed: list[list[Edge]] = []
+
+    def works_with(edges: list[Edge]) -> bool:
+        way = joined(player.map.start, edges, suspect.screen)
+        if way is None or way in failed or len(way) >= len(suspect.way):
+            return False
+        if deadline.passed or len(failed) >= _MOST_CUTS:
+            return False
+        if steps := _reproduce(player, suspect, way):
+            suspect.preparation, suspect.way, suspect.steps = edges, way, steps
+        else:
+            failed.append(way)
+        return bool(steps)
+
+    works_with(suspect.preparation)
+    edges = suspect.preparation
+    _cut(list(dict.fromkeys(edges)), lambda kept: works_with([each for each in edges if each in kept]))
+    _cut(suspect.preparation, works_with)
+
+
+def _cut(edges: list[Edge], works_with: Callable[[list[Edge]], bool]) -> None:
+    """Leave out halves, then quarters, and so on. Leaving out all was tried when the bug was confirmed."""
+    size = len(edges) // 2
+    while size:
+        at = 0
+        while at < len(edges):
+            if (rest := edges[:at] + edges[at + size :]) and works_with(rest):
+                edges = rest
+            else:
+                at += size
+        size = min(size // 2, len(edges) // 2)
 
 
 def _reproduce(player: Player, suspect: Suspect, way: list[Edge]) -> list[Data] | None:
@@ -209,24 +239,6 @@ def _happens_anyway(player: Player, incident: Incident, way: list[Edge], *, is_r
     if has_arrived:
         player.wait(_LONGEST_TIMER if is_rare else min(incident.seconds, PATIENCE) + PATIENCE)
     return incident.signature in player.ambient or _recurred(player, incident)
-
-
-def _shorten(player: Player, suspect: Suspect, edges: list[Edge]) -> None:
-    """Leave out halves of the moves that prepare the bug, then quarters, and so on."""
-    size, cuts = len(edges) // 2, 0
-    while size:
-        at = 0
-        while at < len(edges) and cuts < _MOST_CUTS:
-            rest = edges[:at] + edges[at + size :]
-            way = joined(player.map.start, rest, suspect.screen) if rest else None
-            steps = None
-            if way is not None and len(way) < len(suspect.way):
-                steps, cuts = _reproduce(player, suspect, way), cuts + 1
-            if way and steps:
-                edges, suspect.way, suspect.steps = rest, way, steps
-            else:
-                at += size
-        size = min(size // 2, len(edges) // 2)
 
 
 def _recurred(player: Player, incident: Incident) -> bool:

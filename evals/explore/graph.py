@@ -12,7 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from playproof.agent_tools.util.deadlines import Deadline
 from playproof.evals.explore.explorer import Explorer, Goal
-from playproof.evals.explore.findings import take_shortcut
+from playproof.evals.explore.findings import shorten
 from playproof.evals.explore.tours import Tour, tours
 
 
@@ -51,8 +51,9 @@ class _Nodes:
         return {"is_reviewed": True}
 
     def shorten(self, state: State) -> None:
+        half = Deadline(self.explorer.player.deadline.left / 2)  # The other is for the scenarios.
         for suspect in self.explorer.confirmed:
-            take_shortcut(self.explorer.player, suspect)
+            shorten(self.explorer.player, suspect, half)
 
     def cover(self, state: State) -> None:
         for tour in tours(self.explorer.player):

@@ -73,7 +73,7 @@ class Player:
         self.revised = False
         """A step has failed after its verdict."""
         self.actions = self.starts = 0
-        self._connect, self._avoid, self._deadline = connect, avoid, deadline
+        self._connect, self._avoid, self.deadline = connect, avoid, deadline
         self._game: Game | None = None
         self._log_cursor = 0
         self._now = self._sent_at = self._ready_at = self._start_takes = 0.0
@@ -111,7 +111,7 @@ class Player:
         verdict = self.game.verify(step, id=uuid4().hex)
         self.revised |= any(each.id and not each.errors for each in verdict.late)
         if verdict.status == "not-playing" and not self._failure:
-            self._has_stalled = self._recovers(patience)
+            self._has_stalled = not patience.passed and self._recovers(patience)
             self._failure = "" if self._has_stalled else verdict.message
         return verdict
 
@@ -168,16 +168,19 @@ class Player:
         else:
             self.wait(WATCH)
 
-    def walk(self, way: Sequence[Edge]) -> list[Data] | None:
-        """The steps that took the game along the way, or None if it went elsewhere."""
+    def walk(self, way: Sequence[Edge], *, proves: bool = True) -> list[Data] | None:
+        """The steps that took the game along the way, or None if it went elsewhere.
+
+        Unless it `proves` them, only slow ones get an expectation. The screens are recognised all the same.
+        """
         steps: list[Data] = []
         for edge in way:
-            if (crossing := self.cross(edge)) is None:
+            if (crossing := self.cross(edge, checks=not edge.stays and (proves or edge.seconds > 1))) is None:
                 return None
             steps += crossing
         return steps
 
-    def cross(self, edge: Edge, *, checks_stays: bool = False) -> list[Data] | None:
+    def cross(self, edge: Edge, *, checks: bool) -> list[Data] | None:
         """Take an edge again, and give steps that pass as it went. None if it led elsewhere."""
         if self.here is not edge.source:
             return None
@@ -185,18 +188,14 @@ class Player:
         for left in reversed(range(edge.presses)):
             if self.here is not edge.source:
                 break
-            checks = self._options(edge, self.trail.last)
-            if (
-                not left
-                and (checks_stays or not edge.stays)
-                and (expect := self._expectation(edge, self.view))
-            ):
-                checks = {"expect": expect} | checks
-            verdict = self.send(edge.move, checks)
+            options = self._options(edge, self.trail.last)
+            if checks and not left and (expect := self._expectation(edge, self.view)):
+                options = {"expect": expect} | options
+            verdict = self.send(edge.move, options)
             if edge.move.is_input and not verdict.sent and not self._failure:
                 break
             self.arrive(edge.move, expected=None if left or edge.stays else edge.target)
-            steps += _as_it_passes(edge, checks, verdict)
+            steps += _as_it_passes(edge, options, verdict)
         if steps and self.here is edge.target:
             edge.misses = 0
             return steps
@@ -331,7 +330,7 @@ class Player:
         return None if is_quit else "crash"
 
     def _require_time(self) -> None:
-        if self._deadline.passed:
+        if self.deadline.passed:
             raise OutOfTimeError
 
 

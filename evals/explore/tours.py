@@ -74,5 +74,5 @@ def _cover(player: Player, edge: Edge, chores: list[Edge]) -> list[Data] | None:
         return None
     if not steps and edge.move.control and edge.move.key not in player.view.moves:
         return []
-    last = player.cross(edge, checks_stays=True)
+    last = player.cross(edge, checks=True)
     return None if last is None or player.revised or player.incidents else steps + last
