@@ -27,7 +27,7 @@ _LOOKS_BACK = 2
 _Result = TypeVar("_Result")
 
 
-def filming(context: Context, work: Callable[[], _Result], logs_after: int | None = None) -> _Result:
+def filming(context: Context, work: Callable[[], _Result], logs_after: int) -> _Result:
     """Go on taking pictures while slow work is done. A game on virtual time waits for us."""
     unread = context.game.memory.pictures.unread
     latest = unread[-1].time if unread else -math.inf
@@ -46,7 +46,8 @@ def start_control(context: Context) -> tuple[Trace, Frame]:
     """The baseline, on the picture that was aimed on if there is one, since most of that has been read."""
     reader, pictures = context.reader, context.game.memory.pictures
     frame, pictures.aimed_on = pictures.aimed_on or context.watcher.look(reader.request()), None
-    return Trace.start(frame, filming(context, lambda: reader.read(frame.seen, None))), frame
+    reading = filming(context, lambda: reader.read(frame.seen, None), frame.seen.last_log)
+    return Trace.start(frame, reading), frame
 
 
 def unfilmed(context: Context, since: float, until: float) -> float:
@@ -85,8 +86,8 @@ def watch_control(context: Context, trace: Trace, frame: Frame, until: float) ->
     reader, pictures = context.reader.quick if is_brief else context.reader, context.game.memory.pictures
     keep(pictures.unread, frame)
     while context.is_true(trace) is False and trace.watched < until - ROUNDING:
-        due = min(frame.time + _READ_EVERY, trace.origin + trace.stalled + until) - ROUNDING
-        while frame.time < due:
+        due = min(frame.time + _READ_EVERY, trace.origin + trace.stalled + until)
+        while frame.time < due - ROUNDING / 2:  # Stricter than the outer test, so that the loop ends.
             pause = min(max(due - frame.time, _EVERY / 2), POLL_PIXELS)
             frame = context.watcher.next(frame, reader.request(trace.last_log), pause=pause)
             keep(pictures.unread, frame)

@@ -52,13 +52,13 @@ def wait_for(context: Context, targets: Sequence[Target], *, may_film: bool = Fa
         context.game.screen.park_pointer(even_if_hovering=False)
         request, films = (context.reader.request(), True) if may_film else (request, False)
         frame = context.look_for(targets, request)
-    deadline = frame.time + context.step.timeout - ROUNDING
+    deadline, first_log = frame.time + context.step.timeout - ROUNDING, frame.seen.last_log
     points: list[Point | None] = [None] * len(targets)
     sightings = misses = 0
     while True:
         aim = partial(context.aim, targets, frame)
         try:
-            aims = filming(context, aim) if films else aim()
+            aims = filming(context, aim, first_log) if films else aim()
         except Stop as stop:
             misses, pictures.aimed_on = misses + 1, None
             # OCR is slow and loses a label now and then, so the time may be up before it has had its reads.
