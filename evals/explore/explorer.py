@@ -21,6 +21,7 @@ _MOST_PAGES, _MOST_COUNTS = 12, 3
 _GRIND = 10
 """Presses of a button that counts something up, while some control is still disabled."""
 _MOST_HOPS = 100
+_TRIES_IN_VAIN = 6
 _LAST_KEYS = ("Enter", "Space", "Backspace", "Tab", "P", "W", "Right")
 _ESCAPE = key_move("Escape")
 
@@ -60,6 +61,8 @@ class Explorer:
         self._searched: set[Screen] = set()
         self._errands: deque[Goal] = deque()
         self._rounds = 0
+        self._in_vain: Counter[Screen] = Counter()
+        """The moves that were tried on it since one last led to a new screen."""
         self._suspected: set[object] = set()
         self._doubts: dict[object, tuple[Suspect, Callable[[], bool]]] = {}
         """Suspects that the rest of the map may explain, each with a test of whether it does."""
@@ -76,13 +79,20 @@ class Explorer:
             return None
         if not self.pending:
             return self._errands.popleft()
-        if player.view.by_pixels:  # Slow, so see each menu before every line of the first one.
+        if player.view.by_pixels:  # Too slow for every line, so stay with the menus that lead somewhere new.
             fresh = player.here in self.pending and self.pending[player.here][0].move == _ESCAPE
-            screen = player.here if fresh else min(self.pending, key=lambda each: each.depth)
+            screen = player.here if fresh else min(self.pending, key=self._promise)
         else:
             screen = player.here and nearest(player.here, self.pending.get)
         screen = screen or nearest(player.map.start, self.pending.get) or next(iter(self.pending))
         return self.pending[screen][0]
+
+    def _promise(self, screen: Screen) -> tuple[int, int, bool]:
+        return (
+            self._in_vain[screen] // _TRIES_IN_VAIN + screen.depth,
+            screen.depth,
+            screen is not self.player.here,
+        )
 
     def travel(self, goal: Goal) -> bool:
         """By the map if it can, and else by doing again what once led there."""
@@ -105,8 +115,12 @@ class Explorer:
     def attempt(self, goal: Goal) -> None:
         if goal.is_errand:
             self._run_errand(goal)
-        else:
-            self._try(goal)
+            return
+        known = len(self.player.map.screens)
+        self._try(goal)
+        self._in_vain[goal.screen] = (self._in_vain[goal.screen] + 1) * (
+            len(self.player.map.screens) == known
+        )
 
     def gather(self) -> None:
         """Turn what has gone wrong into suspects."""
@@ -160,7 +174,7 @@ class Explorer:
         read: set[str] = set()
         for press in range(1, _MOST_PAGES + 1):
             before, trail = player.view, player.trail
-            verdict = player.send(move, self._checks(move))
+            verdict = player.send(move, self._checks(move), as_written=False)
             if move.is_input and not verdict.sent and verdict.status != "not-playing":
                 return self._refused(goal, verdict) if press == 1 else None
             edge = player.arrive(move, least=self._time_for_an_effect(move, verdict, press))
@@ -191,7 +205,7 @@ class Explorer:
         return {"expect": ANY_CHANGE, "timeout": 1, "allow_errors": True}
 
     def _time_for_an_effect(self, move: Move, verdict: Verdict, press: int) -> float:
-        if move == _ESCAPE:
+        if move == _ESCAPE or move.kind == "text":
             return WATCH
         if move.kind != "button" or press > 1 or findings.is_unheard(verdict):
             return 0
@@ -422,7 +436,7 @@ def _turn(move: Move, screen: Screen) -> int:
         return -1 if screen.view.by_pixels and screen.depth else 2
     if move.kind not in ("button", "text"):
         return 0
-    if move.kind == "text" and has_number(move.name):  # Likely a version or a count.
+    if move.kind == "text" and (has_number(move.name) or ":" in move.name):  # Likely a count or a caption.
         return 2
     return 4 if words.QUIT.search(move.name) else 3 if words.BACK.search(move.name) else 1
 

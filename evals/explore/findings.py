@@ -49,11 +49,11 @@ def from_incident(incident: Incident) -> Suspect:
     seconds = math.ceil(min(max(incident.seconds, WATCH), 2 * PATIENCE)) if kind != "hang" else WATCH
 
     def test(player: Player) -> list[Data] | None:
-        steps = [move.action | {"timeout": PATIENCE}, {"wait": seconds}]
+        steps = [*move.steps({"timeout": PATIENCE}), {"wait": seconds}]
         player.incidents.clear()
         verdicts = [player.send(move, {})]
         if verdicts[0].status != "not-playing":
-            verdicts.append(player.verify(steps[1]))
+            verdicts.append(player.verify(steps[-1]))
         player.arrive(move)
         fails = not all(each.ok and not each.late for each in verdicts)
         return steps if fails and _recurred(player, incident) else None

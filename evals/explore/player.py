@@ -15,7 +15,15 @@ from playproof.agent_tools.game.game import Game
 from playproof.agent_tools.util.deadlines import Deadline
 from playproof.evals.explore import words
 from playproof.evals.explore.screens import Edge, Map, Screen, Trail, route
-from playproof.evals.explore.views import Move, View, view_of_list, view_of_pixels, wait_move
+from playproof.evals.explore.views import (
+    Move,
+    View,
+    perhaps_misread,
+    view_of_list,
+    view_of_pixels,
+    wait_move,
+    without_scenery,
+)
 from playproof.evals.recording.inference import ANY_CHANGE, has_number, suggest_expectations
 from playproof.graphs.model.errors import NotConnectedError, PlayproofError
 from playproof.graphs.model.observations import LogEntry
@@ -78,6 +86,8 @@ class Player:
         self._log_cursor = 0
         self._now = self._sent_at = self._ready_at = self._start_takes = 0.0
         self._failure, self._has_stalled = "", False
+        self._is_pointing = False
+        """The pointer may hide some text."""
 
     @property
     def game(self) -> Game:
@@ -90,7 +100,7 @@ class Player:
         self.close()
         self._require_time()
         self._game, self._log_cursor, self._failure = self._connect(), 0, ""
-        self.trail, self.starts = Trail(), self.starts + 1
+        self.trail, self.starts, self._is_pointing = Trail(), self.starts + 1, True
         began = self._clock()
         self._settle(None, least=WATCH, expected=next(iter(self.map.screens), None))
         self._start_takes = max(self._start_takes, self._ready_at - began)
@@ -115,18 +125,19 @@ class Player:
             self._failure = "" if self._has_stalled else verdict.message
         return verdict
 
-    def send(self, move: Move, checks: Data) -> Verdict:
-        """Make a move. `arrive` must follow."""
+    def send(self, move: Move, checks: Data, *, as_written: bool = True) -> Verdict:
+        """Make a move. `arrive` must follow. Unless `as_written`, OCR first looks where its line just was."""
         self._sent_at, self._has_stalled = self._clock(), False
-        verdict = self.verify(move.action | checks)
+        *hover, step = move.steps(checks)
+        if hover and not (verdict := self.verify(hover[0] | {"allow_errors": True})).sent:
+            return verdict
+        seen = self.view.moves.get(move.key)
+        if seen and seen.box and not as_written:
+            verdict = self.verify(step | {"click": {"text": seen.name, "region": seen.box}, "timeout": 0})
+        if as_written or not (seen and seen.box) or verdict.status == "unresolved-coords":
+            verdict = self.verify(step)
         self.actions += move.is_input and verdict.sent
-        if (
-            move.kind == "text"
-            and self.size
-            and not self._failure
-            and "move" in self.game.capabilities.inputs
-        ):
-            self.verify({"move": {"at": [side - _MARGIN for side in self.size]}, "allow_errors": True})
+        self._is_pointing |= move.kind == "text"
         return verdict
 
     def arrive(self, move: Move, *, least: float = 0, expected: Screen | None = None) -> Edge | None:
@@ -175,12 +186,14 @@ class Player:
         """
         steps: list[Data] = []
         for edge in way:
-            if (crossing := self.cross(edge, checks=not edge.stays and (proves or edge.seconds > 1))) is None:
+            is_slow = edge.seconds > 1 and not self.view.by_pixels
+            checks = not edge.stays and (proves or is_slow)
+            if (crossing := self.cross(edge, checks=checks, as_written=proves)) is None:
                 return None
             steps += crossing
         return steps
 
-    def cross(self, edge: Edge, *, checks: bool) -> list[Data] | None:
+    def cross(self, edge: Edge, *, checks: bool, as_written: bool = True) -> list[Data] | None:
         """Take an edge again, and give steps that pass as it went. None if it led elsewhere."""
         if self.here is not edge.source:
             return None
@@ -191,7 +204,7 @@ class Player:
             options = self._options(edge, self.trail.last)
             if checks and not left and (expect := self._expectation(edge, self.view)):
                 options = {"expect": expect} | options
-            verdict = self.send(edge.move, options)
+            verdict = self.send(edge.move, options, as_written=as_written)
             if edge.move.is_input and not verdict.sent and not self._failure:
                 break
             self.arrive(edge.move, expected=None if left or edge.stays else edge.target)
@@ -205,8 +218,8 @@ class Player:
     def directions(self, edge: Edge) -> list[Data]:
         """The steps that take an edge, for somebody else to run."""
         expect = self._expectation(edge, edge.source.view)
-        last = edge.move.action | ({"expect": expect} if expect else {}) | self._options(edge, None)
-        return [*[edge.move.action] * (edge.presses - 1), last]
+        options = ({"expect": expect} if expect else {}) | self._options(edge, None)
+        return edge.move.steps({}) * (edge.presses - 1) + edge.move.steps(options)
 
     def opening(self) -> list[Data]:
         """The first step of a scenario, which waits for the game to be ready."""
@@ -233,10 +246,9 @@ class Player:
             after = [*after, *changes.appeared]
         else:
             scene = target.view.scene if target.view.scene != source.view.scene else None
-            changes, after = (
-                Changes(scene=scene, appeared=target.steady, went=source.steady),
-                target.view.texts,
-            )
+            changes = Changes(scene=scene, appeared=target.steady, went=source.steady)
+            now += perhaps_misread(target.view, source.view)
+            after = [*target.view.texts, *perhaps_misread(source.view, target.view)]
         # A counter will show the same again only if it starts from the same.
         as_before = not edge.stays or set(changes.went) <= set(now)
         for each in suggest_expectations(changes, now, after, source.restless | target.restless):
@@ -250,18 +262,22 @@ class Player:
         origin = self.here
         views: list[View] = []
         waited = quiet = 0.0
+        if least and self.view.by_pixels:  # Reading a transition would take longer than waiting for its end.
+            self.verify({"wait": min(least, 1)})
         while view := self._look():
             if not (views and view.is_like(views[-1])):
                 views, quiet, self._ready_at = [], 0, self._now
             views.append(view)
-            screen = self.map.recognise(view, origin, move)
+            screen = self.map.recognise(view, origin, move) or self.map.recognise(
+                without_scenery(views), origin, move
+            )
             if quiet >= _time_to_watch(view, screen, origin, expected, least) or waited >= 2 * PATIENCE:
                 # What showed only at first was the end of the transition.
                 self.here = screen or self._add(views[len(views) // 3 :], origin, move)
                 self.here.note(view)
-                self.view = view
+                self.view = view if screen else self.here.view
                 if not origin:
-                    self.on_view(self.here, view)
+                    self.on_view(self.here, self.view)
                 return
             pause = 1 if view.by_pixels else min(max(_GLANCE, quiet), 1)
             self.verify({"wait": pause})
@@ -286,6 +302,7 @@ class Player:
                     self.size = probe.size
                     if can.ui:
                         return view_of_list(probe.scene, game.controls(), can.inputs, self._avoid)
+                    self._move_pointer_away()
                     return view_of_pixels(probe.scene, game.read_text(), self._avoid)
             except PlayproofError:
                 if game.status().state == "playing" and self.verify({"wait": _GLANCE}).ok:
@@ -295,6 +312,11 @@ class Player:
             if verdict.status in ("probe-failed", "stopped-at-breakpoint"):
                 raise PlayproofError(str(verdict))
         return None
+
+    def _move_pointer_away(self) -> None:
+        if self._is_pointing and self.size and "move" in self.game.capabilities.inputs:
+            self.verify({"move": {"at": [side - _MARGIN for side in self.size]}, "allow_errors": True})
+        self._is_pointing = False
 
     def _recovers(self, patience: Deadline) -> bool:
         """A long load is no hang."""
@@ -341,7 +363,8 @@ def _time_to_watch(
     if screen and screen is expected:
         return 0 if view.moves or not screen.view.moves else PATIENCE
     if view.by_pixels:  # Reading is slow, and watches for long enough by itself.
-        return WATCH if not (origin and view.moves) else 0 if screen else 1
+        is_late = screen is origin and expected is not None
+        return WATCH if is_late or not (origin and view.moves) else 0 if screen else 1
     if not view.moves and not (screen and not screen.view.moves):
         return PATIENCE  # A fade, or a loading screen.
     if screen and screen is origin:
@@ -350,13 +373,12 @@ def _time_to_watch(
 
 
 def _as_it_passes(edge: Edge, checks: Data, verdict: Verdict) -> list[Data]:
-    step = edge.move.action | checks
     if verdict.ok or "expect" not in checks:
-        return [step]
+        return edge.move.steps(checks)
     if verdict.status == "observed" and not edge.stays:
-        return [step | {"control": "none"}]
-    del step["expect"]
-    return [step, {"wait": math.ceil(edge.seconds) or 1}]
+        return edge.move.steps(checks | {"control": "none"})
+    options = {key: value for key, value in checks.items() if key != "expect"}
+    return [*edge.move.steps(options), {"wait": math.ceil(edge.seconds) or 1}]
 
 
 def _as_jpeg(path: str) -> bytes:

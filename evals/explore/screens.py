@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from playproof.evals.explore import words
-from playproof.evals.explore.views import Move, View
+from playproof.evals.explore.views import Move, View, is_same_place, without_scenery
 from playproof.graphs.model.labels import squeezed
 from playproof.graphs.model.observations import Control
 from playproof.graphs.model.verdict import Changes
@@ -16,6 +16,7 @@ from playproof.graphs.model.verdict import Changes
 _MOST_MISSES = 2
 _SAME_PIXELS = 0.75
 """The share of their lines that two readings of one screen have in common."""
+_FEWEST_SCROLLED = 5
 _SHORT_TITLE = re.compile(r"[^\s:.!,]+(?: [^\s:.!,]+){0,3}")
 _LONGEST_NAME = 40
 
@@ -145,10 +146,10 @@ class Map:
         """The known screen that `view` shows, after `move` on `origin`."""
         alike = self._by_layout[view.layout]
         if view.by_pixels:
-            score, best = max(
-                ((_read_alike(view, it.view), -at) for at, it in enumerate(alike)), default=(0, 0)
-            )
-            return alike[-best] if score >= _SAME_PIXELS else None
+            best = max(alike, key=lambda each: _read_alike(view, each.view), default=None)
+            if best and _read_alike(view, best.view) >= _SAME_PIXELS:
+                return best
+            return next((each for each in alike if _has_scrolled(view, each.view)), None)
         if origin and origin.view.layout == view.layout and origin.shows(view, stayed=True):
             return origin
         # A greeting or a tip may differ each time, while a move mostly leads where it led before.
@@ -160,7 +161,7 @@ class Map:
 
     def add(self, views: Sequence[View], origin: Screen | None, move: Move | None) -> Screen:
         """A new screen, from some looks at it with no input in between."""
-        view = views[-1]
+        view = without_scenery(views)
         earlier = {words.steady_part(label.text) for label in origin.view.labels} if origin else set()
         always = set(view.texts).intersection(*(each.texts for each in views))
 
@@ -174,7 +175,8 @@ class Map:
         marks = {words.steady_part(label.text): _is_title(label, view) for label in labels}
         titles = [it.text for it in labels if it.text in always and not any(rank(it))]
         new_scene = None if view.scene in self._scenes else view.scene
-        names = [*titles[: not view.by_pixels], new_scene, move.name if move else None]
+        is_clicked = view.by_pixels and (not move or move.kind == "text")  # OCR cannot tell a title.
+        names = [*titles[: not is_clicked], new_scene, move.name if move else None]
         faulty = {each.text for each in view.unreadable}
         screen = Screen(
             self._unused(next(filter(None, names), "Start")),
@@ -261,3 +263,9 @@ def _read_alike(view: View, known: View) -> float:
         for row in view.rows
     }
     return _shared(respelled, known.rows)
+
+
+def _has_scrolled(view: View, known: View) -> bool:
+    """Half of its lines are known ones that have moved."""
+    moved = [row for row in view.rows & known.rows if not is_same_place(view.boxes[row], known.boxes[row])]
+    return len(moved) >= max(_FEWEST_SCROLLED, len(view.rows) / 2)

@@ -1,15 +1,16 @@
 """One look at a game: what can be read, and the moves that it offers."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playproof.agent_tools.vision import Line
 from playproof.evals.explore import words
 from playproof.evals.recording.targets import caption_on, shortened, target_of
-from playproof.graphs.model.geometry import center
+from playproof.graphs.model.geometry import Box, center
 from playproof.graphs.model.labels import squeezed
 from playproof.graphs.model.observations import UNLISTED, Control
 
@@ -20,6 +21,8 @@ _INDEX = re.compile(r"\[\d+\]| ?\(\d+\)|[ _-]?\d+(?=/|$)")
 _TYPED = "Tester1"
 """A field that takes only letters, or only digits, keeps a part of it."""
 _SURE = 0.9
+_LEGIBLE = 0.7
+_WORD = re.compile(r"[^\W\d_]{2}")
 _MOST_WORDS = 4
 
 
@@ -36,6 +39,13 @@ class Move:
     family: str = ""
     """Shared by the rows of a list."""
     control: Control | None = field(default=None, compare=False)
+    box: Box | None = field(default=None, compare=False)
+    """Where OCR read it."""
+    hover: dict[str, Any] | None = field(default=None, compare=False)
+    """A step that must come before it."""
+
+    def steps(self, options: dict[str, Any]) -> list[dict[str, Any]]:
+        return [*filter(None, [self.hover]), self.action | options]
 
     @property
     def is_input(self) -> bool:
@@ -61,6 +71,8 @@ class View:
     fixed: dict[str, str] = field(default_factory=dict)
     """The caption of each uncovered control that is no row of a list, by its place."""
     rows: set[str] = field(default_factory=set)
+    boxes: dict[str, Box] = field(default_factory=dict)
+    """Of the rows that OCR read."""
     moves: dict[str, Move] = field(default_factory=dict)
     """Those that can be made now."""
     disabled: list[Move] = field(default_factory=list)
@@ -126,23 +138,63 @@ def view_of_pixels(scene: str | None, lines: Sequence[Line], avoid: Sequence[str
     labels = [Control(text=line.text, kind="label", box=line.box) for line in lines]
     view = View(scene, by_pixels=True, texts=[line.text for line in lines], labels=labels)
     namesakes: Counter[str] = Counter()
-    totals = Counter(map(squeezed, view.texts))
+    totals, has_languages = Counter(map(squeezed, view.texts)), words.lists_languages(view.texts)
     for line, label in zip(lines, labels, strict=True):
         text = line.text
         if line.certainty >= _SURE and words.is_raw_key(text):
             view.unreadable.append(label)
-        if sum(map(str.isalpha, text)) < 2:
-            continue
-        view.rows.add(caption := words.caption_of(text))
         nth = namesakes[squeezed(text)]
         namesakes[squeezed(text)] += 1
-        if why := _why_left_alone(label, labels, view.texts, avoid):
-            view.left_alone[text] = why
+        if line.score < _LEGIBLE or not _WORD.search(text):
+            continue
+        view.rows.add(caption := words.caption_of(text))
+        view.boxes[caption] = line.box
+        why = _why_left_alone(label, labels, view.texts, avoid)
+        is_setting = has_languages or any(map(words.DISPLAY.search, _in_row(label, labels)))
+        if why or (is_setting and not words.BACK.search(text)):
+            view.left_alone[text] = why or "it may change how every screen reads"
         elif len(text.split()) <= _MOST_WORDS:
             target = text if totals[squeezed(text)] == 1 else {"text": text, "nth": nth}
-            move = Move(f"{caption}|{nth}", text, "text", {"click": target}, caption)
+            move = Move(f"{caption}|{nth}", text, "text", {"click": target}, caption, box=line.box)
             view.moves[move.key] = move
+    # In some menus, a click beside the items runs the selected one. Hovering selects a harmless one.
+    ways_back = {key: word for key, it in view.moves.items() if (word := words.way_back(it.name))}
+    if view.left_alone and ways_back:
+        hover = {"move": [*ways_back.values()][-1]}
+        view.moves |= {
+            key: replace(it, hover=hover) for key, it in view.moves.items() if key not in ways_back
+        }
     return view
+
+
+def without_scenery(views: Sequence[View]) -> View:
+    """The last of some readings of one screen, with only the lines that stood still."""
+    *earlier, view = views
+    if not (view.by_pixels and earlier):
+        return view
+
+    def stood_still(box: Box | None) -> bool:
+        return any(box and is_same_place(box, each.box) for each in earlier[-1].labels if each.box)
+
+    boxes = {row: box for row, box in view.boxes.items() if stood_still(box)}
+    moves = {key: move for key, move in view.moves.items() if stood_still(move.box)}
+    labels = [each for each in view.labels if stood_still(each.box)]
+    texts = [each.text for each in labels]
+    return replace(view, rows=set(boxes), boxes=boxes, moves=moves, labels=labels, texts=texts)
+
+
+def perhaps_misread(view: View, other: View) -> list[str]:
+    """Its lines that the other view may show too, since it has a line with just the same outline."""
+    boxes = [each.box for each in other.labels if each.box and other.by_pixels]
+    return [
+        label.text
+        for label in view.labels
+        if (box := label.box) and any(math.dist(box, each) <= (box[3] - box[1]) / 3 for each in boxes)
+    ]
+
+
+def is_same_place(one: Box, other: Box) -> bool:
+    return math.dist(center(one), center(other)) <= (one[3] - one[1]) / 2
 
 
 def is_cut_off(control: Control) -> bool:
@@ -173,11 +225,15 @@ def _reading_order(control: Control) -> tuple[float, float]:
 def _why_left_alone(
     control: Control, labels: Sequence[Control], texts: Sequence[str], avoid: Sequence[str]
 ) -> str | None:
-    caption, box = caption_on(control), control.box
+    caption = caption_on(control)
     if words.is_named(avoid, filter(None, (caption, control.name, control.path))):
         return "you asked to avoid it"
-    beside = (each.text for each in labels if box and each.box and box[1] <= center(each.box)[1] <= box[3])
-    return words.why_left_alone(caption, control.name, beside, texts)
+    return words.why_left_alone(caption, control.name, _in_row(control, labels), texts)
+
+
+def _in_row(control: Control, labels: Sequence[Control]) -> list[str]:
+    box = control.box
+    return [each.text for each in labels if box and each.box and box[1] <= center(each.box)[1] <= box[3]]
 
 
 def _target(control: Control, controls: Sequence[Control], *, is_unique: bool) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from playproof.graphs.model.labels import match, squeezed
@@ -21,7 +22,10 @@ COUNTER = _any_of(
     "day|week|year|turn|wave|round|score|page|time|gold|coins?|gems?|money|lives|hp|xp"
     "|points|count|clicks|fps|tick"
 )
+DISPLAY = _any_of("resolution|full ?screen|magnification|aspect ratio|(?:interface|ui|font) (?:size|scale)")
 
+_LANGUAGE = _any_of("english|german|deutsch|french|fran[cç]ais|spanish|espa[nñ]ol|italiano?|esperanto")
+_FILES = _any_of("parent (?:directory|folder)|(?:open|show) (?:\\w+ )?(?:directory|folder)")
 _AGREE = _any_of("yes|ok|okay|confirm|accept|continue|buy|purchase|pay|get|unlock|delete|proceed")
 _PRICE = re.compile(
     r"[$€£¥₽₩₹] ?\d|\d ?(?:[$€£¥₽₩₹円]|(?:usd|eur|gbp|jpy)\b)|\b(?:usd|eur|gbp|jpy) ?\d", re.I
@@ -37,7 +41,7 @@ _LINK = _any_of(
     r"https?|www|\w+\.(?:com|net|org|io|gg)|web ?site|homepage|discord|twitter|facebook|instagram"
     "|youtube|twitch|reddit|tiktok|patreon|kickstarter|steam|wishlist|wiki|forums?|privacy policy"
     "|terms of \\w+|eula|online|rate (?:us|this|the|app|game)|more games|follow us|contact us"
-    "|feedback|report (?:a )?bug|newsletter|app store|google play|share"
+    "|feedback|report (?:a )?bug|newsletter|app store|google play|share|internet|(?:start|host) server"
 )
 
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[._][A-Za-z0-9]+)+")
@@ -81,7 +85,18 @@ def why_left_alone(caption: str, name: str, beside: Iterable[str], screen: Itera
         return "it looks like a real purchase"
     if any(map(_ACCOUNT.search, [*own, *(text for text in asked if "?" in text)])):
         return "it looks like the deletion of an account"
+    if any(map(_FILES.search, own)):
+        return "it may lead to your own files"
     return "it looks like a link out of the game" if any(map(_LINK.search, own)) else None
+
+
+def way_back(line: str) -> str | None:
+    """The usual caption that OCR read, or nearly read."""
+    return next(iter(get_close_matches(line.title(), ["Back", "Cancel", "Close", "No"], 1, 0.65)), None)
+
+
+def lists_languages(texts: Iterable[str]) -> bool:
+    return len({name.lower() for text in texts for name in _LANGUAGE.findall(text)}) > 2
 
 
 def is_named(patterns: Iterable[str], names: Iterable[str]) -> bool:
