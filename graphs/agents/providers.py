@@ -10,8 +10,8 @@ from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 
-_NEEDS_RESPONSES = ("openai:gpt-5.6", "gpt-5.6")
-"""They reason by default, and chat completions then refuse tools. LangChain knows that only of GPT-6 on."""
+_NEEDS_RESPONSES = re.compile(r"(openai:)?(gpt-(5\.6|[6-9]|5[.\d]*-(pro|codex))|codex)")
+"""Chat completions refuse these models, or refuse them tools."""
 _BINDS_REASONING = re.compile(r"claude|gpt-(6\.[2-9]|[7-9])")
 
 
@@ -21,7 +21,7 @@ def chat_model(model: str | BaseChatModel) -> BaseChatModel:
 
 def client_options(model: str) -> dict[str, Any]:
     """What the client of PROVIDER:NAME needs to call tools."""
-    if not model.startswith(_NEEDS_RESPONSES):
+    if not _NEEDS_RESPONSES.match(model):
         return {}
     # Unlike chat completions, this API stores every screenshot unless told not to.
     return {"use_responses_api": True, "store": False}

@@ -82,12 +82,12 @@ def test_a_gpt_that_loses_its_reasoning_at_a_cut_has_few(open_game, name, cut):
     assert cuts(provider.requests) == cut
 
 
-@pytest.mark.parametrize("load", [str, load_model])
-def test_a_gpt_that_takes_no_tools_in_chat_completions_is_asked_for_responses(open_game, monkeypatch, load):
+@pytest.mark.parametrize(("load", "model"), [(str, "gpt-5.6-luna"), (load_model, "gpt-6")])
+def test_a_gpt_that_needs_the_responses_api_is_told_to_store_nothing(open_game, monkeypatch, load, model):
     with MockProvider([SEE, "NOT DONE"]) as provider:
         for name, value in provider.environment.items():
             monkeypatch.setenv(name, value)
-        playtester(load("openai:gpt-5.6-luna"), tools(open_game())).invoke({"messages": ["Look."]})
+        playtester(load(f"openai:{model}"), tools(open_game())).invoke({"messages": ["Look."]})
     assert [body["store"] for body in provider.requests] == [False, False]
 
 
