@@ -15,6 +15,8 @@ _CHARACTERS = {"space": " ", "backspace": "\b", "tab": "\t"} | dict.fromkeys(ENT
 _CHARACTERS |= {f"numpad{digit}": str(digit) for digit in range(10)}
 _STEERING = set("wasd ")
 _FEWEST_KINDS = 3
+_HELD = 0.4
+"""Seconds. Nobody types like that, since the key would start to repeat."""
 _STARS = re.compile(r"[*•●]{2}")
 
 
@@ -59,6 +61,18 @@ def possible_password(run: Sequence[Gesture]) -> str | None:
     before, after = run[0].effects.before, run[-1].effects.last
     if any(_STARS.search(each) for each in after.texts if each not in before.texts):
         return text.strip("\n") and text
-    is_text = text.strip().isdigit() or len(set(text.strip().lower()) - _STEERING) >= _FEWEST_KINDS
+    kinds = set(text.strip().lower())
+    is_tapped = len(kinds) > 1 and not kinds <= _STEERING and not any(map(_holds_a_key, run))
+    is_text = text.strip().isdigit() or is_tapped or len(kinds - _STEERING) >= _FEWEST_KINDS
     may_be_field = canvases(before.controls) or any(it.is_secret for each in run for it in each.inputs)
     return text if may_be_field and len(text) >= SHORTEST and is_text else None
+
+
+def _holds_a_key(gesture: Gesture) -> bool:
+    down: dict[str, float] = {}
+    for each in gesture.inputs:
+        if each.kind == "down":
+            down[each.name] = each.time
+        elif each.name not in _SHIFTS and each.time - down.get(each.name, each.time) >= _HELD:
+            return True
+    return False

@@ -199,7 +199,9 @@ def test_no_expectation_quotes_a_password(password):
     ("before", "keys", "after", "secret"),
     [
         ([CANVAS], ["h", "u", "x", "backspace", "n", "t"], [CANVAS], "hunt"),
-        ([CANVAS], "wasdew", [CANVAS], None),
+        ([CANVAS], "pass", [CANVAS], "pass"),
+        ([CANVAS], "wasdw", [CANVAS], None),
+        ([CANVAS], "jjjj", [CANVAS], None),
         ([BUY], "1234", [BUY, label("****")], "1234"),
         ([BUY], "1234", [BUY], None),
     ],
@@ -209,6 +211,11 @@ def test_keys_that_may_spell_a_password_in_no_listed_field_are_a_secret(before, 
     keys_as_steps = [{"key": key.title()} for key in keys]
     assert person.steps() == ([{"type": {"secret": "GAME_TEXT"}}] if secret else keys_as_steps)
     assert person.secrets.values.get("GAME_TEXT") == secret
+
+
+def test_walking_and_using_things_on_a_canvas_is_no_password():
+    person = Person(CANVAS).do("+w").waits(0.5).do("-w").taps(*"edew")
+    assert (len(person.steps()), person.secrets.values) == (5, {})
 
 
 def test_text_that_went_to_a_field_which_the_game_does_not_list_is_a_secret():
