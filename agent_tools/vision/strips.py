@@ -28,7 +28,6 @@ _NEIGHBOURHOOD = 49, 49
 """Wider than any stroke, so that a letter is compared with its background."""
 _MOST_GAIN = 4
 """More would turn the noise of a plain background into shapes."""
-_FAINT = 48
 _LOOSE = 1.5
 _LONGEST = 4000
 
@@ -138,8 +137,10 @@ def with_more_contrast(pixels: Pixels) -> Pixels:
 
 
 def has_changed(strip: Strip, before: Pixels, after: Pixels) -> bool:
-    """By more than scenery that moves behind a translucent panel."""
-    return cv2.norm(_part(before, strip.box), _part(after, strip.box), cv2.NORM_INF) > _FAINT
+    """By a good part of its own contrast, which scenery that moves behind a translucent panel does not."""
+    old, new = _part(before, strip.box), _part(after, strip.box)
+    contrast = int(np.ptp(new, axis=(0, 1)).max())
+    return cv2.norm(old, new, cv2.NORM_INF) > contrast / 4
 
 
 def _is_plain(pixels: Pixels, box: Box) -> bool:

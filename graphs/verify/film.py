@@ -18,8 +18,8 @@ from playproof.graphs.verify.watcher import POLL_PIXELS
 
 _EVERY = 0.05
 """Seconds between pictures. An effect is timed that exactly."""
-_GLANCES = 0.05, 0.15, 0.25
-"""Seconds after the input at which new lines are read, to find an effect early, or one as brief as a hold."""
+_BRIEFEST = 3
+"""An effect that shows on this many pictures after the input is found, although it has gone by the last."""
 _READ_EVERY = 1.0
 """Seconds between whole reads in a control. What came and went between them is found by looking back."""
 _LOOKS_BACK = 2
@@ -61,28 +61,29 @@ def record_input(context: Context, run: Trace, before: Frame) -> None:
     """Just after an input, with the picture from just before it."""
     reader, watcher, pictures = context.reader, context.watcher, context.game.memory.pictures
     context.clear_view(reader)
-    last = ended = watcher.look(Request())
-    pictures.unread = []
-    glances = [] if reader.fallible else _GLANCES  # An early slip would count as one of its four reads.
-    for moment, way in [*((each, reader.quick) for each in glances), (PROMPT, reader)]:
-        due = ended.time + moment - ROUNDING
-        while last.time < due:
+    ended = watcher.look(Request())
+    last = telling = watcher.next(ended, reader.request(run.last_log), pause=_EVERY)
+    pictures.unread = [last]
+    # A fallible reader does not start early, since a slip would count as one of its reads.
+    if reader.fallible or not plain_truth(reader, _facts(context, reader.quick, run, last)):
+        last = pictures.unread[-1]
+        while last.time < ended.time + PROMPT - ROUNDING:
             last = watcher.next(last, reader.request(run.last_log), pause=_EVERY)
             keep(pictures.unread, last)
-        telling = next((each for each in pictures.unread if each.time >= due), last)
-        if _facts(context, way, run, telling) != run.facts[-1]:
-            break
-        last = max([last, *pictures.unread], key=lambda each: each.time)
+        in_turn = [last, *pictures.unread[_BRIEFEST - 1 : -2 : _BRIEFEST]]
+        telling = next((it for it in in_turn if _facts(context, reader, run, it) != run.facts[-1]), last)
+    _facts(context, reader, run, telling)  # It finds the places at which the picture from before is read.
     run.record(before, reader.narrowed)
     run.last_before_input, run.input_ended = len(run.times) - 1, ended.time - run.origin
-    catch_up(context, reader, run, telling)
-    run.record(telling, reader)
+    for frame in [last] if telling is last else [telling, last]:
+        catch_up(context, reader, run, frame)
+        run.record(frame, reader)
 
 
 def watch_control(context: Context, trace: Trace, frame: Frame, until: float) -> Frame:
     """Record until the time is up or the expectation is anything but false, and keep every picture."""
-    # One that is paired or was asked for also vouches for a slow effect, so it is read in full.
-    is_brief = context.is_filmed and not context.step.control_for
+    # One that is paired or was asked for vouches for more than promptness does, so it is read in full.
+    is_brief = context.is_filmed and not (context.step.control_for or context.decoy)
     reader, pictures = context.reader.quick if is_brief else context.reader, context.game.memory.pictures
     keep(pictures.unread, frame)
     while context.is_true(trace) is False and trace.watched < until - ROUNDING:
@@ -129,10 +130,14 @@ def _facts(context: Context, reader: Reader, trace: Trace, frame: Frame) -> list
 
 def true_in_control(context: Context, until: float) -> float | None:
     """Now that it is known where the expectation shows: the time of a control's picture that shows it too."""
-    reader, kept = context.reader, context.game.memory.pictures.controls
-    for ranked in reader.likeliest_first([each for each in kept if each.time <= until]):
+    reader, pictures = context.reader, context.game.memory.pictures
+    kept = [each for each in pictures.controls if each.time <= until]
+
+    def is_true(frame: Frame, way: Reader) -> bool | None:
+        return plain_truth(way, way.read(frame.seen, context.attempt.controls[-1].facts[-1]).facts)
+
+    for ranked in reader.likeliest_first(kept):
         for frame in ranked[:_LOOKS_BACK]:
-            events = context.attempt.controls[-1].facts[-1]
-            if all(plain_truth(it, it.read(frame.seen, events).facts) for it in (reader.narrowed, reader)):
+            if is_true(frame, reader.narrowed) and is_true(frame, reader):
                 return frame.time
-    return None
+    return kept[-1].time if kept and pictures.glance_failed and is_true(kept[-1], reader) else None

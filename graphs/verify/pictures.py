@@ -44,6 +44,8 @@ class Pictures:
     """By what was searched for."""
     without: dict[Hashable, Image] = field(default_factory=dict)
     """For each expected text, the last picture all of which was searched for it in vain."""
+    glance_failed: bool = False
+    """Only a full search found a text, so the control's quick reads could have missed it too."""
     aimed_on: "Frame | None" = None
     """The first on which the targets stood where they now do, if it can serve as the baseline."""
     unread: list["Frame"] = field(default_factory=list)

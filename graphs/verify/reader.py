@@ -105,7 +105,7 @@ class Reader:
 
     @property
     def quick(self) -> "Reader":
-        """One that seeks an absent text only in new lines, at a glance. It may miss small or faint ones."""
+        """One that seeks an absent text only in new lines, at a glance. It may miss a small one."""
         quick = copy(self)
         quick._scope = "new"
         return quick
@@ -284,17 +284,21 @@ class Reader:
 
     def _searches(self, leaf: Expectation, seen: Observation) -> Iterator[tuple[Located, bool]]:
         """The cheapest first, each with whether it looked in new places."""
-        game, query, without = self._game, self._query(leaf), self._game.memory.pictures.without
+        game, query, pictures = self._game, self._query(leaf), self._game.memory.pictures
         yield locate_again(game, seen, query), False
         if self._scope == "found":
             return
-        if query in without:
+        if could_glance := query in pictures.without:
             yield (found := locate_new(game, seen, query)), True
             if self._scope == "new" and not found.candidates:
                 return
-        yield locate(game, seen, query), True
-        if leaf.text and seen.image and not leaf.region:
-            without[query] = seen.image
+        found = locate(game, seen, query)
+        pictures.glance_failed |= could_glance and bool(found.candidates)
+        if found.candidates:  # A line that shows it in part may come to fit with no change of its own.
+            pictures.without.pop(query, None)
+        elif leaf.text and seen.image and not leaf.region:
+            pictures.without[query] = seen.image
+        yield found, True
 
     def _query(self, leaf: Expectation) -> Query:
         text, region = leaf.text or leaf.no_text, leaf.region and scaled(leaf.region, self._scale)

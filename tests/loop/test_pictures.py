@@ -9,6 +9,8 @@ from PIL import ImageDraw
 
 from playproof.agent_tools import connect, vision
 from playproof.agent_tools.adapters import Adapter, Capabilities, Control, Observation
+from playproof.agent_tools.game.screen import Screen
+from playproof.graphs.model.observations import Located
 from support.screens import screen
 
 SIZE = (480, 240)
@@ -122,10 +124,39 @@ def test_a_text_that_blinked_between_the_reads_of_the_control_does_not_pass(veri
     assert verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}}).status == "control-failed"
 
 
-def test_nothing_is_sent_if_the_text_comes_by_itself_in_the_control(verify_on):
-    game = with_button(lambda now, _: now > 0.3 and ("Treasure", 300, 150))
-    assert verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}}).status == "control-failed"
+class Faint(Pixels):
+    def observe(self, request):
+        seen = super().observe(request)
+        return replace(seen, image=seen.image and seen.image.point(lambda level: 30 + level // 5))
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels"),
+    [
+        (Pixels, lambda now: [now > 0.3 and ("saved", 300, 150)]),
+        (Faint, lambda now: [now > 0.3 and ("saved", 300, 150)]),
+        (Pixels, lambda now: [now < 0.3 and ("Not", 300, 128), ("saved", 300, 150)]),
+    ],
+)
+def test_nothing_is_sent_if_the_text_comes_true_by_itself_in_the_control(verify_on, kind, labels):
+    game = kind(lambda now, _: [("Open", 100, 60), *labels(now)])
+    assert verify_on(game, {"click": "Open", "expect": {"text": "saved"}}).status == "control-failed"
     assert not game.clicks
+
+
+def test_a_floating_text_that_only_a_full_search_finds_is_sought_in_the_control_too(verify_on, monkeypatch):
+    monkeypatch.setattr(Screen, "find_new_text", lambda *_: Located())
+    game = with_button(lambda now, _: now > 0.3 and ("Treasure", 300, 230 - 150 * min(now, 0.9)))
+    assert verify_on(game, {"click": "Open", "expect": {"text": "Treasure"}}).status == "control-failed"
+
+
+def test_a_late_effect_of_the_last_action_is_no_change_in_the_next_control():
+    def gold(_, since):
+        return f"Gold {10 + 5 * (since > 0.6) + 7 * (len(game.clicks) > 1)}", 300, 150
+
+    with connect(game := with_button(gold), keep_frames=False) as session:
+        session.verify({"click": "Open"})
+        assert session.verify({"click": "Open", "expect": {"changes": True}}).verified
 
 
 @pytest.mark.parametrize("slow", ["Open", "Treasure"])

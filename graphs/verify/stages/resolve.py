@@ -27,8 +27,8 @@ _QUIET, _AT_REST = 0.2, 0.5
 def resolve(context: Context) -> StageName:
     action, memory = context.step.input, context.game.memory
     memory.pictures = Pictures(controls=memory.pictures.controls if context.attempt.controls else [])
-    # A hovering pointer is moved away before a fallible baseline, which therefore needs a later picture.
-    may_film = context.is_filmed and not context.reader.fallible
+    # These two need a later baseline: once a hovering pointer has gone, or the last action has played out.
+    may_film = context.is_filmed and not (context.reader.fallible or context.reader.any_change)
     try:
         aims = wait_for(context, action.targets if action else (), may_film=may_film)
     except Stop as stop:
@@ -47,10 +47,11 @@ def wait_for(context: Context, targets: Sequence[Target], *, may_film: bool = Fa
     if not targets:
         return ()
     frame = context.watcher.look(Request(ui=context.game.capabilities.ui))
-    request, pictures, films = Request(), context.game.memory.pictures, False
-    if context.aimer.needs_pixels(targets, frame.seen):
+    by_pixels, pictures = context.aimer.needs_pixels(targets, frame.seen), context.game.memory.pictures
+    films = may_film and by_pixels
+    request = context.reader.request() if films else Request()
+    if by_pixels:
         context.game.screen.park_pointer(even_if_hovering=False)
-        request, films = (context.reader.request(), True) if may_film else (request, False)
         frame = context.look_for(targets, request)
     deadline, first_log = frame.time + context.step.timeout - ROUNDING, frame.seen.last_log
     points: list[Point | None] = [None] * len(targets)
