@@ -22,7 +22,7 @@ _GRIND = 10
 """Presses of a button that counts something up, while some control is still disabled."""
 _MOST_HOPS = 100
 _TRIES_IN_VAIN = 6
-_LAST_KEYS = ("Enter", "Space", "Backspace", "Tab", "P", "W", "Right")
+_LAST_KEYS = ("Enter", "Space", "Escape", "Backspace", "Tab", "P", "W", "Right")
 _ESCAPE = key_move("Escape")
 
 
@@ -118,9 +118,9 @@ class Explorer:
             return
         known = len(self.player.map.screens)
         self._try(goal)
-        self._in_vain[goal.screen] = (self._in_vain[goal.screen] + 1) * (
-            len(self.player.map.screens) == known
-        )
+        self._in_vain[goal.screen] += 1
+        if len(self.player.map.screens) > known:
+            del self._in_vain[goal.screen]
 
     def gather(self) -> None:
         """Turn what has gone wrong into suspects."""
@@ -199,7 +199,8 @@ class Explorer:
         return self._look_for_a_way_out(screen)
 
     def _checks(self, move: Move) -> Data:
-        if not move.is_input or move == _ESCAPE or self.player.view.by_pixels:
+        only_leaves = move == _ESCAPE and self.player.here not in self._searched  # A key is slow to prove.
+        if not move.is_input or only_leaves or self.player.view.by_pixels:
             return {}
         # An exception would end the step before its effect is known. The log has it anyway.
         return {"expect": ANY_CHANGE, "timeout": 1, "allow_errors": True}

@@ -131,11 +131,12 @@ class Player:
         *hover, step = move.steps(checks)
         if hover and not (verdict := self.verify(hover[0] | {"allow_errors": True})).sent:
             return verdict
-        seen = self.view.moves.get(move.key)
+        tries, seen = [step], self.view.moves.get(move.key)
         if seen and seen.box and not as_written:
-            verdict = self.verify(step | {"click": {"text": seen.name, "region": seen.box}, "timeout": 0})
-        if as_written or not (seen and seen.box) or verdict.status == "unresolved-coords":
-            verdict = self.verify(step)
+            tries.insert(0, step | {"click": {"text": seen.name, "region": seen.box}, "timeout": 0})
+        for each in tries:
+            if (verdict := self.verify(each)).status != "unresolved-coords":
+                break
         self.actions += move.is_input and verdict.sent
         self._is_pointing |= move.kind == "text"
         return verdict

@@ -145,25 +145,24 @@ def view_of_pixels(scene: str | None, lines: Sequence[Line], avoid: Sequence[str
             view.unreadable.append(label)
         nth = namesakes[squeezed(text)]
         namesakes[squeezed(text)] += 1
+        if why := _why_left_alone(label, labels, view.texts, avoid):
+            view.left_alone[text] = why
         if line.score < _LEGIBLE or not _WORD.search(text):
             continue
         view.rows.add(caption := words.caption_of(text))
         view.boxes[caption] = line.box
-        why = _why_left_alone(label, labels, view.texts, avoid)
         is_setting = has_languages or any(map(words.DISPLAY.search, _in_row(label, labels)))
-        if why or (is_setting and not words.BACK.search(text)):
-            view.left_alone[text] = why or "it may change how every screen reads"
-        elif len(text.split()) <= _MOST_WORDS:
+        if is_setting and not words.BACK.search(text):
+            view.left_alone.setdefault(text, "it may change how every screen reads")
+        elif not why and len(text.split()) <= _MOST_WORDS:
             target = text if totals[squeezed(text)] == 1 else {"text": text, "nth": nth}
             move = Move(f"{caption}|{nth}", text, "text", {"click": target}, caption, box=line.box)
             view.moves[move.key] = move
     # In some menus, a click beside the items runs the selected one. Hovering selects a harmless one.
-    ways_back = {key: word for key, it in view.moves.items() if (word := words.way_back(it.name))}
-    if view.left_alone and ways_back:
-        hover = {"move": [*ways_back.values()][-1]}
-        view.moves |= {
-            key: replace(it, hover=hover) for key, it in view.moves.items() if key not in ways_back
-        }
+    by_name = {move.name: move for move in view.moves.values()}
+    if view.left_alone and (name := words.likeliest_way_back(by_name)):
+        hover = {"move": by_name[name].action["click"]}
+        view.moves |= {key: replace(it, hover=hover) for key, it in view.moves.items() if it.name != name}
     return view
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
+from itertools import product
 
 from playproof.graphs.model.labels import match, squeezed
 
@@ -90,9 +91,12 @@ def why_left_alone(caption: str, name: str, beside: Iterable[str], screen: Itera
     return "it looks like a link out of the game" if any(map(_LINK.search, own)) else None
 
 
-def way_back(line: str) -> str | None:
-    """The usual caption that OCR read, or nearly read."""
-    return next(iter(get_close_matches(line.title(), ["Back", "Cancel", "Close", "No"], 1, 0.65)), None)
+def likeliest_way_back(lines: Iterable[str]) -> str | None:
+    """OCR may have misspelt it."""
+    pairs = product(lines, ("back", "cancel", "close", "no"))
+    scores = ((SequenceMatcher(None, line.lower(), word).ratio(), line) for line, word in pairs)
+    score, line = max(scores, default=(0, ""))
+    return line if score > 0.65 else None
 
 
 def lists_languages(texts: Iterable[str]) -> bool:

@@ -83,6 +83,23 @@ def test_an_ordinary_game_has_no_findings_even_if_it_tells_nothing_from_inside(t
     assert {each.name for each in found.screens} >= SCREENS
 
 
+class Reluctant(Menus):
+    def on_start(self):
+        return [button("Credits", self.go("Credits"))]
+
+    def on_credits(self):
+        return []
+
+    def key_escape(self):
+        if self.toast:
+            self.screen = "Start"
+        self.show("Press again to leave.")
+
+
+def test_a_screen_that_answers_escape_is_no_dead_end(tmp_path):
+    assert explore(f"{__name__}:Reluctant", tmp_path).findings == []
+
+
 class Kiosk(Menus):
     def on_start(self):
         return [

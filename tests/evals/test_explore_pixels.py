@@ -94,3 +94,7 @@ def test_what_changes_the_lettering_or_leads_to_other_folders_is_left_alone(text
 
 def test_a_line_with_the_same_outline_on_both_screens_is_no_sign_of_either():
     assert perhaps_misread(column(["Tux", "Start Game"]), column(["Tir", "Back"])) == ["Tux"]
+
+
+def test_a_price_that_is_hardly_legible_still_protects_its_screen():
+    assert view_of_pixels(None, [Line("Buy now $4.99", (0, 0, 90, 16), 0.6)], ()).left_alone
