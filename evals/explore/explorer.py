@@ -102,13 +102,16 @@ class Explorer:
         else:
             edges = goal.trail.edges() if goal.failures > 1 else goal.trail.chores()
             player.restart()
-            player.walk(joined(player.map.start, edges, goal.screen) or ())
+            player.walk(joined(player.map.start, edges, goal.screen) or (), proves=False)
         if player.here is goal.screen and (goal.move.control or goal.move.kind == "text"):
             if goal.move.key in player.view.moves:
                 goal.move = player.view.moves[goal.move.key]
                 return True
         elif player.here is goal.screen:
             return True
+        if player.view.by_pixels and goal.failures:  # Doing all of it again would take minutes.
+            goal.failures = 2
+            self._in_vain[goal.screen] += _TRIES_IN_VAIN
         self._fail(goal, "it could not be reached again")
         return False
 

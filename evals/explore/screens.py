@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from playproof.evals.explore import words
-from playproof.evals.explore.views import Move, View, is_same_place, without_scenery
+from playproof.evals.explore.views import Move, View, is_same_place, surest_first, without_scenery
 from playproof.graphs.model.labels import squeezed
 from playproof.graphs.model.observations import Control
 from playproof.graphs.model.verdict import Changes
@@ -171,9 +171,11 @@ class Map:
             counts = ":" in mark or mark != squeezed(label.text)
             return counts and not is_title, mark in earlier, not is_title
 
-        labels = sorted((label for label in view.labels if any(map(str.isalpha, label.text))), key=rank)
+        labels = [label for label in view.labels if any(map(str.isalpha, label.text))]
+        labels = surest_first(labels) if view.by_pixels else sorted(labels, key=rank)
         marks = {words.steady_part(label.text): _is_title(label, view) for label in labels}
-        titles = [it.text for it in labels if it.text in always and not any(rank(it))]
+        plain = (it for it in labels if it.text in always and not any(rank(it)[:2]))
+        titles = [it.text for it in plain if view.by_pixels or _is_title(it, view)]
         new_scene = None if view.scene in self._scenes else view.scene
         is_clicked = view.by_pixels and (not move or move.kind == "text")  # OCR cannot tell a title.
         names = [*titles[: not is_clicked], new_scene, move.name if move else None]

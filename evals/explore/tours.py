@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from playproof.evals.explore.player import Data, Player
+from playproof.evals.explore.player import Data, OutOfTimeError, Player
 from playproof.evals.explore.screens import Edge, Screen, joined, nearest
 
 _LONGEST = 30
@@ -52,7 +52,11 @@ def _play(player: Player, left: Edges, later: Edges, *, prepares: bool) -> Tour:
         if not left[screen]:
             del left[screen]
         chores = edge.trail.chores() if prepares and not tour.screens else []
-        steps = _cover(player, edge, chores)
+        try:
+            steps = _cover(player, edge, chores)
+        except OutOfTimeError:  # The next restart ends the exploration.
+            left.setdefault(screen, deque()).appendleft(edge)
+            return Tour(tour.steps[:passed], tour.screens)
         if not steps:
             later.setdefault(screen, deque()).append(edge)
         if steps is None:

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
+from statistics import median
 from typing import Any
 
 from playproof.agent_tools.vision import Line
@@ -23,6 +25,9 @@ _TYPED = "Tester1"
 _SURE = 0.9
 _LEGIBLE = 0.7
 _WORD = re.compile(r"[^\W\d_]{2}")
+_PLAIN = re.compile(r"[\w -]{4,30}")
+_LOGO = 1.7
+"""Times the usual height of a line."""
 _MOST_WORDS = 4
 
 
@@ -180,6 +185,16 @@ def without_scenery(views: Sequence[View]) -> View:
     labels = [each for each in view.labels if stood_still(each.box)]
     texts = [each.text for each in labels]
     return replace(view, rows=set(boxes), boxes=boxes, moves=moves, labels=labels, texts=texts)
+
+
+def surest_first(lines: Sequence[Control]) -> list[Control]:
+    """OCR reads a logo, a very short line or one with odd signs in it differently each time."""
+    heights = [each.box[3] - each.box[1] if each.box else 0 for each in lines]
+    tallest = _LOGO * median(heights or [0])
+    doubts = [
+        height > tallest or not _PLAIN.fullmatch(it.text) for it, height in zip(lines, heights, strict=True)
+    ]
+    return [line for _, line in sorted(zip(doubts, lines, strict=True), key=itemgetter(0))]
 
 
 def perhaps_misread(view: View, other: View) -> list[str]:

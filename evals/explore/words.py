@@ -23,7 +23,7 @@ COUNTER = _any_of(
     "day|week|year|turn|wave|round|score|page|time|gold|coins?|gems?|money|lives|hp|xp"
     "|points|count|clicks|fps|tick"
 )
-DISPLAY = _any_of("resolution|full ?screen|magnification|aspect ratio|(?:interface|ui|font) (?:size|scale)")
+DISPLAY = _any_of("resolution|full ?screen|magnif\\w*|aspect ratio|(?:interface|ui|font) (?:size|scale)")
 
 _LANGUAGE = _any_of("english|german|deutsch|french|fran[cç]ais|spanish|espa[nñ]ol|italiano?|esperanto")
 _FILES = _any_of("parent (?:directory|folder)|(?:open|show) (?:\\w+ )?(?:directory|folder)")

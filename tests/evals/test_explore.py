@@ -1,14 +1,17 @@
 """The explorer, on games of menus that run on virtual time."""
 
 import json
+from itertools import count
 
 import pytest
 
 from playproof.agent_tools import connect
 from playproof.agent_tools.adapters import Control
+from playproof.agent_tools.util.deadlines import Deadline
 from playproof.cli import main
 from playproof.evals import load_scenarios, run_scenarios
 from playproof.evals.explore import Exploration, explore
+from playproof.evals.explore.player import Player
 from playproof.evals.explore.screens import Map
 from playproof.evals.explore.views import view_of_list
 from playproof.evals.explore.words import is_raw_key, why_left_alone
@@ -122,6 +125,19 @@ def test_the_command_prints_json_and_a_second_run_replaces_only_its_own_files(tm
     edited.write_text("mine")
     assert main([*command, "--avoid", "wipe", "*dead*"]) == 0
     assert list((tmp_path / "findings").iterdir()) == [edited]
+
+
+def test_a_scenario_that_the_time_cuts_short_is_kept_as_far_as_it_passed(tmp_path, monkeypatch):
+    cross, crossed = Player.cross, count()
+
+    def until_the_third(player, edge, *, checks, **options):
+        if checks and next(crossed) == 3:
+            player.deadline = Deadline(0)
+        return cross(player, edge, checks=checks, **options)
+
+    monkeypatch.setattr(Player, "cross", until_the_third)
+    found = explore("support.menus:Tree", tmp_path, settings={"size": 4})
+    assert (found.ended, passed(tmp_path / "scenarios")) == ("out-of-time", [True])
 
 
 def test_ctrl_c_keeps_what_was_found(tmp_path):

@@ -96,5 +96,13 @@ def test_a_line_with_the_same_outline_on_both_screens_is_no_sign_of_either():
     assert perhaps_misread(column(["Tux", "Start Game"]), column(["Tir", "Back"])) == ["Tux"]
 
 
+def test_a_screen_is_known_by_a_plain_line_and_not_by_its_logo():
+    lines = [
+        Line("Super", (0, 0, 200, 70), 1),
+        *(Line(it, (0, y, 90, y + 16), 1) for it, y in (("B∂ck", 80), ("Options", 100))),
+    ]
+    assert Map().add([view_of_pixels(None, lines, ())], None, None).check == {"text": "Options"}
+
+
 def test_a_price_that_is_hardly_legible_still_protects_its_screen():
     assert view_of_pixels(None, [Line("Buy now $4.99", (0, 0, 90, 16), 0.6)], ()).left_alone
