@@ -385,7 +385,7 @@ class Explorer:
 
     def _last_resorts(self, screen: Screen) -> Iterator[Move]:
         view = screen.view
-        yield wait_move(2 * PATIENCE)
+        yield wait_move(WATCH if view.by_pixels else 2 * PATIENCE)  # Pixels never prove a dead end.
         if "key" in self._inputs:
             keys = [*words.hinted_keys(view.texts), *(_LAST_KEYS[:2] if view.by_pixels else _LAST_KEYS)]
             yield from map(key_move, dict.fromkeys(keys))

@@ -208,7 +208,9 @@ def perhaps_misread(view: View, other: View) -> list[str]:
 
 
 def is_same_place(one: Box, other: Box) -> bool:
-    return math.dist(center(one), center(other)) <= (one[3] - one[1]) / 2
+    """One end may differ, since OCR joins a line to its neighbour only some of the time."""
+    across = min(abs(one[0] - other[0]), abs(one[2] - other[2]))
+    return max(across, abs(center(one)[1] - center(other)[1])) <= (one[3] - one[1]) / 2
 
 
 def is_cut_off(control: Control) -> bool:
