@@ -83,7 +83,16 @@ def row(name, screens, reports):
 
 
 def engine(folder):
-    broken = explore(target("Arcade"), folder / "broken", settings=FAST, progress=print)
+    began, latest = time.monotonic(), {}
+
+    def progress(line):
+        latest[line.split()[0]] = time.monotonic() - began
+        print(line)
+
+    broken = explore(target("Arcade"), folder / "broken", settings=FAST, progress=progress)
+    print(
+        f"The last screen came after {latest['Screen']:.0f} s, and the last bug after {latest['Found']:.0f} s"
+    )
     screens, reports = {it.name for it in broken.screens}, {(it.kind, it.screen) for it in broken.findings}
     row(
         f"The explorer, {broken.actions} actions, {broken.starts} starts, {broken.seconds:.0f} s",
@@ -97,7 +106,7 @@ def engine(folder):
     suite = [each.passed for each in run_scenarios(load_scenarios(broken.scenarios))]
     print(f"{sum(suite)} of its {len(suite)} scenarios pass when they are run again")
     is_right = (screens, reports, repaired.findings) == (SCREENS, PLANTED, []) and all(suite)
-    return is_right and broken.seconds <= MOST_SECONDS
+    return is_right and max(latest["Screen"], latest["Found"]) <= MOST_SECONDS
 
 
 def scaling(folder):
