@@ -15,7 +15,7 @@ _LONGEST = 30
 class Tour:
     steps: list[Data] = field(default_factory=list)
     screens: list[Screen] = field(default_factory=list)
-    """Those whose controls it is there for."""
+    """Those whose controls it is there for, and where these lead."""
 
 
 Edges = dict[Screen, deque[Edge]]
@@ -64,7 +64,7 @@ def _play(player: Player, left: Edges, later: Edges, *, prepares: bool) -> Tour:
             return Tour(tour.steps[:passed], tour.screens) if player.revised else tour
         passed = len(tour.steps)
         tour.steps += steps
-        tour.screens += [screen] * (screen not in tour.screens)
+        tour.screens = list(dict.fromkeys([*tour.screens, screen, edge.target if steps else screen]))
         screen = nearest(player.here, left.get) if player.here and len(tour.steps) < _LONGEST else None
     return Tour(tour.steps[:passed], tour.screens) if player.game.late_verdicts() else tour
 
