@@ -96,8 +96,15 @@
     if (kind === "toggle") return element.checked ?? element.ariaChecked === "true";
     if (kind === "slider") return Number(element.value ?? element.ariaValueNow);
     if (kind === "dropdown") return [...element.selectedOptions].map((option) => option.label).join(", ");
+    if (element.matches("a[href]")) return siteOf(element);
     if (kind !== "field") return null;
     return starred(element.value ?? element.innerText, element);
+  }
+
+  // Where a link leads, if that is away from this site. The rest of the address may be private.
+  function siteOf(link) {
+    if (!link.protocol || link.protocol === "javascript:" || link.origin === location.origin) return null;
+    return link.host ? link.origin : link.protocol;
   }
 
   function starred(text, element) {
@@ -135,6 +142,14 @@
     return isFilled || style.backgroundImage.includes("url(") || PICTURES.includes(element.localName);
   }
 
+  function drawsNothing(element) {
+    if (!element.checkVisibility({ opacityProperty: true })) return true;
+    const { backgroundColor, backgroundImage, backdropFilter } = getComputedStyle(element);
+    const isClear = /^rgba\(.*, 0\)$/.test(backgroundColor) && backgroundImage === "none" && backdropFilter === "none";
+    // One with something inside may be a dialog's backdrop.
+    return isClear && !element.childElementCount && !element.textContent.trim() && !PICTURES.includes(element.localName);
+  }
+
   // The list
 
   const entries = [], elements = new Map();
@@ -169,6 +184,9 @@
     if (entry.point) return;
     const [cover] = coversAt(points[0]);
     entry.covered_by = nameOf(cover) || cover.classList[0] || cover.localName;
+    // A menu or a dialog may also have a clear backdrop beside it, but that covers the whole page.
+    const isPatch = cover.offsetWidth * cover.offsetHeight < 0.5 * size[0] * size[1];
+    if (isPatch && coversAt(points[0]).every(drawsNothing)) entry.cover_is_unseen = true;
     if (points.every((point) => coversAt(point).some((each) => isOpaque(each, point)))) hide(entry);
   }
 

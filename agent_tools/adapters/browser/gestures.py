@@ -306,6 +306,8 @@ async def _give_value(setter: Setter, text: str) -> None:
         await element.fill(text, timeout=_SET_MILLISECONDS)
     elif text in (labels := await element.evaluate("it => [...it.options].map(each => each.label)")):
         await element.select_option(label=text, timeout=_SET_MILLISECONDS)
+    elif text.isdecimal() and int(text) < len(labels):
+        await element.select_option(index=int(text), timeout=_SET_MILLISECONDS)
     else:
         raise RefusedError(f"it has no option {text!r}, only {', '.join(map(repr, labels[:20]))}")
 
