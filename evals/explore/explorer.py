@@ -11,7 +11,7 @@ from playproof.evals.explore.player import PATIENCE, WATCH, Data, Player
 from playproof.evals.explore.screens import Edge, Screen, Trail, joined, nearest, route
 from playproof.evals.explore.views import Move, View, key_move, wait_move
 from playproof.evals.recording.inference import ANY_CHANGE, has_number
-from playproof.graphs.model.verdict import Verdict
+from playproof.graphs.model.verdict import Changes, Verdict
 from playproof.graphs.verify.aspects import shape_of
 
 _MOST_ROWS = 30
@@ -143,16 +143,23 @@ class Explorer:
                 edge.thrown.discard(incident.signature)
 
     def review(self) -> None:
-        """Suspect what the map has not explained, where it is complete enough to have done so."""
+        """Suspect what the map has not explained. Where it is too incomplete for that, only say so."""
         for suspect, is_explained in self._doubts.values():
             around = [suspect.screen, *(edge.target for edge in suspect.screen.exits)]
-            if not (is_explained() or any(screen in self.pending for screen in around)):
+            left = (goal.move for screen in around for goal in self.pending.get(screen, ()))
+            if is_explained():
+                continue
+            if any(move != _ESCAPE or suspect.kind == "dead-end" for move in left):
+                self.unconfirmed.append(suspect)
+            else:
                 self._suspect(suspect)
         self._doubts.clear()
 
     def never_tried(self, screen: Screen) -> dict[str, str]:
         left = {
-            goal.move.name: "the time ran out" for goal in self.pending.get(screen, ()) if goal.move.is_input
+            goal.move.name: "the time ran out"
+            for goal in self.pending.get(screen, ())
+            if goal.move.control or goal.move.box
         }
         locked = {move.name: "it was never enabled" for move in self._still_locked(screen)}
         return left | locked | self.untried[screen]
@@ -175,12 +182,20 @@ class Explorer:
     def _try(self, goal: Goal) -> None:
         player, screen, move = self.player, goal.screen, goal.move
         read: set[str] = set()
+        # From outside a proof takes a dozen seconds, so it is kept for a control that seems to do nothing.
+        proves = player.sees_inside or not move.control
         for press in range(1, _MOST_PAGES + 1):
             before, trail = player.view, player.trail
-            verdict = player.send(move, self._checks(move), as_written=False)
+            verdict = player.send(move, self._checks(move) if proves else {}, as_written=False)
             if move.is_input and not verdict.sent and verdict.status != "not-playing":
                 return self._refused(goal, verdict) if press == 1 else None
             edge = player.arrive(move, least=self._time_for_an_effect(move, verdict, press))
+            if edge and edge.stays and press == 1:
+                edge = (
+                    self._judge(edge, verdict, before, trail)
+                    if proves
+                    else self._prove(edge, verdict, before)
+                )
             if press == 1:
                 self._finish(goal, edge)
             if edge is None:
@@ -188,8 +203,6 @@ class Explorer:
             if not edge.stays:
                 edge.presses = press
                 break
-            if press == 1:
-                self._judge(edge, verdict, before, trail)
             news = _news(screen, verdict, before, player.view) - read
             read |= news | set(before.texts)
             has_words = not all(map(has_number, news))
@@ -215,21 +228,32 @@ class Explorer:
             return 0
         appeared = verdict.changes.appeared if verdict.changes else []
         is_under_way = any(text.endswith(("…", "...", "%")) or "load" in text.lower() for text in appeared)
-        return WATCH if verdict.verified and not is_under_way else PATIENCE
+        is_unproven = verdict.status == "sent-unverified"  # If nothing comes of it, a proof follows.
+        return WATCH if (verdict.verified or is_unproven) and not is_under_way else PATIENCE
 
-    def _judge(self, edge: Edge, verdict: Verdict, before: View, trail: Trail) -> None:
-        """For a move that stayed on its screen."""
+    def _prove(self, edge: Edge, unproven: Verdict, before: View) -> Edge | None:
+        """For a move that stayed on its screen. If it showed nothing, it is made again with a proof."""
+        player, move = self.player, edge.move
+        edge.changes = _own_changes(edge.source, unproven, before, player.view)
+        if edge.changes or move.key not in player.view.moves:
+            return edge
+        before, trail, verdict = player.view, player.trail, player.send(move, self._checks(move))
+        again = player.arrive(move, least=self._time_for_an_effect(move, verdict, 1))
+        return self._judge(again, verdict, before, trail) if again and again.stays else again
+
+    def _judge(self, edge: Edge, verdict: Verdict, before: View, trail: Trail) -> Edge:
+        """For a move that stayed on its screen, with a proof."""
         screen, move, after = edge.source, edge.move, self.player.view
         if verdict.verified:
             edge.changes = verdict.changes
         elif move.control:
             self.silent[screen][move.key] = move
         if not (findings.did_nothing(verdict, screen, before, after) and findings.may_be_dead(move, verdict)):
-            return
+            return edge
         suspect = findings.dead_control(screen, move, trail, verdict)
         if findings.is_unheard(verdict):
             self._suspect(suspect)
-            return
+            return edge
         # From outside, the chosen tab and a "Reset" with nothing to reset look dead as well.
         if (screen, move) not in self._doubts:
             self._errands.append(Goal(screen, move, trail, is_errand=True))
@@ -237,6 +261,7 @@ class Explorer:
             suspect,
             lambda: self._leads_to(screen, move) or self._works(screen, move),
         )
+        return edge
 
     def _leads_to(self, screen: Screen, move: Move) -> bool:
         others = (each for each in self.player.map.screens if each is not screen)
@@ -450,6 +475,17 @@ def _news(screen: Screen, verdict: Verdict, before: View, after: View) -> set[st
     own = set(map(shape_of, screen.restless))
     brief = verdict.changes.appeared if verdict.verified and verdict.changes else []
     return {text for text in (*after.texts, *brief) if shape_of(text) not in own} - set(before.texts)
+
+
+def _own_changes(screen: Screen, verdict: Verdict, before: View, after: View) -> Changes | None:
+    """What followed an unproven move, less what the screen does by itself."""
+    changes, own = verdict.changes or Changes(), set(map(shape_of, screen.restless))
+    texts = [*after.texts, *changes.appeared]
+    came = [text for text in dict.fromkeys(texts) if text not in before.texts and shape_of(text) not in own]
+    went = [text for text in before.texts if text not in after.texts and shape_of(text) not in own]
+    if came or went or changes.altered or before.moves.keys() != after.moves.keys():
+        return Changes(appeared=came, went=went, altered=changes.altered)
+    return None
 
 
 def _net_change(edge: Edge) -> float:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, Literal
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from PIL import Image
@@ -18,6 +19,7 @@ from playproof.evals.explore.screens import Edge, Map, Screen, Trail, route
 from playproof.evals.explore.views import (
     Move,
     View,
+    is_all_canvas,
     perhaps_misread,
     view_of_list,
     view_of_pixels,
@@ -78,6 +80,8 @@ class Player:
         """The exceptions that the game throws anyway, by their signature."""
         self.on_view: Callable[[Screen, View], None] = lambda *_: None
         self.size: tuple[int, int] | None = None
+        self.sees_inside = False
+        """The game tells what handled an input."""
         self.revised = False
         """A step has failed after its verdict."""
         self.actions = self.starts = 0
@@ -86,6 +90,7 @@ class Player:
         self._log_cursor = 0
         self._now = self._sent_at = self._ready_at = self._start_takes = 0.0
         self._failure, self._has_stalled = "", False
+        self._site = ""
         self._is_pointing = False
         """The pointer may hide some text."""
 
@@ -99,9 +104,9 @@ class Player:
             return
         self.close()
         self._require_time()
-        self._game, self._log_cursor, self._failure = self._connect(), 0, ""
+        self._game, self._log_cursor, self._failure, self._site = self._connect(), 0, "", ""
         self.trail, self.starts, self._is_pointing = Trail(), self.starts + 1, True
-        began = self._clock()
+        self.sees_inside, began = self.game.capabilities.handling, self._clock()
         self._settle(None, least=WATCH, expected=next(iter(self.map.screens), None))
         self._start_takes = max(self._start_takes, self._ready_at - began)
         self.ambient |= self._thrown()
@@ -252,12 +257,14 @@ class Player:
             after = [*target.view.texts, *perhaps_misread(source.view, target.view)]
         # A counter will show the same again only if it starts from the same.
         as_before = not edge.stays or set(changes.went) <= set(now)
+        # From outside, whether any change is proven depends on how soon it happens to come.
+        any_change = ANY_CHANGE if edge.move.is_input and self.sees_inside else None
         for each in suggest_expectations(changes, now, after, source.restless | target.restless):
             if "no_text" in each and each["no_text"] not in view.texts:
                 continue
             if as_before or not has_number(each.get("text", "")):
-                return each if edge.move.is_input or each != ANY_CHANGE else None
-        return ANY_CHANGE if edge.move.is_input else None
+                return any_change if each == ANY_CHANGE else each
+        return any_change
 
     def _settle(self, move: Move | None, *, least: float, expected: Screen | None) -> None:
         origin = self.here
@@ -301,8 +308,10 @@ class Player:
                 if probe.state == "playing":
                     self._now = time.monotonic() if probe.time is None else probe.time
                     self.size = probe.size
-                    if can.ui:
-                        return view_of_list(probe.scene, game.controls(), can.inputs, self._avoid)
+                    if can.canvas and self._has_left_its_site():
+                        return None
+                    if can.ui and not is_all_canvas(controls := game.controls()):
+                        return view_of_list(probe.scene, controls, can.inputs, self._avoid)
                     self._move_pointer_away()
                     return view_of_pixels(probe.scene, game.read_text(), self._avoid)
             except PlayproofError:
@@ -313,6 +322,11 @@ class Player:
             if verdict.status in ("probe-failed", "stopped-at-breakpoint"):
                 raise PlayproofError(str(verdict))
         return None
+
+    def _has_left_its_site(self) -> bool:
+        site = urlsplit(str(self.game.describe().get("url", ""))).netloc
+        self._site = self._site or site
+        return site != self._site
 
     def _move_pointer_away(self) -> None:
         if self._is_pointing and self.size and "move" in self.game.capabilities.inputs:
@@ -340,6 +354,8 @@ class Player:
 
     def _ending(self, screen: Screen, move: Move) -> Literal["crash", "hang"] | None:
         """None if the game only quit."""
+        if not self._failure:  # A script led to another site.
+            return None
         if self.game.status().state != "stopped":
             return "hang"
         code = None

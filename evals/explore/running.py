@@ -26,6 +26,9 @@ from playproof.graphs.model.errors import InvalidInputError, PlayproofError, Uns
 
 _EXPLORING = 0.8
 """The share of the time in which new moves are tried. The rest is for confirming, and for scenarios."""
+_NO_CONTROLS = (
+    "No control was found, so nothing was tested. The explorer needs listed controls, or text that OCR reads."
+)
 _QUICKER = {"keep_frames": False, "journal": False}
 """Nobody looks at the frames of these steps, or resumes one."""
 
@@ -83,6 +86,9 @@ def explore(
             if not player.map.screens:
                 raise
             ended, error = "error", str(problem)
+        views = (screen.view for screen in player.map.screens)
+        if ended == "finished" and not any(view.moves or view.left_alone or view.covered for view in views):
+            ended, error = "error", _NO_CONTROLS
         explorer.review()
         return output.write(
             explorer, tours, ended=ended, error=error, seconds=round(time.monotonic() - began, 1)

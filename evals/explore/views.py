@@ -15,6 +15,7 @@ from playproof.evals.recording.targets import caption_on, shortened, target_of
 from playproof.graphs.model.geometry import Box, center
 from playproof.graphs.model.labels import squeezed
 from playproof.graphs.model.observations import UNLISTED, Control
+from playproof.graphs.verify.listed import canvases
 
 _USABLE = ("field", "toggle", "slider", "dropdown", "button")
 """In the order in which a form is filled in."""
@@ -99,6 +100,11 @@ class View:
         return self.layout == other.layout and bool(self.moves) == bool(other.moves)
 
 
+def is_all_canvas(controls: Sequence[Control]) -> bool:
+    """The page round a game may have an icon or two, as for full screen."""
+    return bool(canvases(controls)) and not any(each.kind in _USABLE and each.text for each in controls)
+
+
 def view_of_list(
     scene: str | None, controls: Sequence[Control], inputs: Collection[str], avoid: Sequence[str]
 ) -> View:
@@ -129,7 +135,8 @@ def view_of_list(
                 view.rows.add(key)
             else:
                 view.fixed[place] = caption
-        name = " ".join((caption_on(control) or control.name or control.path).split())
+        label = control.hidden_text.partition("\n")[0] if control.hidden_text != control.value else ""
+        name = " ".join((caption_on(control) or control.name or label or control.path).split())
         if why := _why_left_alone(control, view.labels, in_front, avoid):
             view.left_alone |= {} if control.covered_by else {name: why}
         elif target := _target(control, controls, is_unique=captions[caption] == 1):
@@ -244,6 +251,8 @@ def _why_left_alone(
     caption = caption_on(control)
     if words.is_named(avoid, filter(None, (caption, control.name, control.path))):
         return "you asked to avoid it"
+    if control.kind == "button" and isinstance(control.value, str) and ":" in control.value:
+        return "it is a link out of the game"
     return words.why_left_alone(caption, control.name, _in_row(control, labels), texts)
 
 

@@ -103,6 +103,15 @@ def test_a_screen_that_answers_escape_is_no_dead_end(tmp_path):
     assert explore(f"{__name__}:Reluctant", tmp_path).findings == []
 
 
+class Empty(Menus):
+    def on_start(self):
+        return []
+
+
+def test_a_game_with_no_control_is_not_reported_as_clean(tmp_path):
+    assert main(["explore", f"{__name__}:Empty", "--out", str(tmp_path)]) == 2
+
+
 class Kiosk(Menus):
     def on_start(self):
         return [

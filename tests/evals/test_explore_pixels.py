@@ -1,8 +1,10 @@
 """The explorer by OCR, on a drawn game that runs on virtual time."""
 
+from dataclasses import replace
+
 import pytest
 
-from playproof.agent_tools.adapters import Adapter, Capabilities, Observation
+from playproof.agent_tools.adapters import Adapter, Capabilities, Control, Observation
 from playproof.agent_tools.vision import Line
 from playproof.evals import load_scenarios, run_scenarios
 from playproof.evals.explore import explore
@@ -53,6 +55,23 @@ def test_it_maps_menus_and_no_click_on_a_label_runs_what_is_left_alone(tmp_path)
     assert not any("Balloon" in each.controls for each in found.screens)
     assert {result.passed for result in run_scenarios(load_scenarios(found.scenarios))} == {True}
     assert set(Drawn.ran) == ITEMS - {"Check online"}
+
+
+class Canvas(Drawn):
+    """A page with nothing but the game. Its help is on another site, and has no way back."""
+
+    capabilities = Capabilities(inputs={"click", "move"}, capture=True, ui=True, canvas=True)
+
+    def observe(self, request):
+        return replace(super().observe(request), controls=[Control(kind="canvas", box=(0, 0, *SIZE))])
+
+    def describe(self):
+        return {"url": "https://help.invalid/" if self.menu == "Help" else "https://game.invalid/"}
+
+
+def test_a_canvas_is_explored_by_pixels_but_not_the_site_that_it_opens(tmp_path):
+    found = explore(f"{__name__}:Canvas", tmp_path, minutes=3)
+    assert ({each.name for each in found.screens}, found.findings) == ({"Start", "Extras"}, [])
 
 
 def column(texts, top=0):
