@@ -183,7 +183,7 @@ class Explorer:
         player, screen, move = self.player, goal.screen, goal.move
         read: set[str] = set()
         # From outside a proof takes a dozen seconds, so it is kept for a control that seems to do nothing.
-        proves = player.sees_inside or not move.control
+        proves = player.sees_inside or player.view.by_pixels or not move.is_input
         for press in range(1, _MOST_PAGES + 1):
             before, trail = player.view, player.trail
             verdict = player.send(move, self._checks(move) if proves else {}, as_written=False)
@@ -235,7 +235,7 @@ class Explorer:
         """For a move that stayed on its screen. If it showed nothing, it is made again with a proof."""
         player, move = self.player, edge.move
         edge.changes = _own_changes(edge.source, unproven, before, player.view)
-        if edge.changes or move.key not in player.view.moves:
+        if edge.changes or edge.threw or move.key not in player.view.moves:
             return edge
         before, trail, verdict = player.view, player.trail, player.send(move, self._checks(move))
         again = player.arrive(move, least=self._time_for_an_effect(move, verdict, 1))

@@ -103,6 +103,16 @@ def test_a_screen_that_answers_escape_is_no_dead_end(tmp_path):
     assert explore(f"{__name__}:Reluctant", tmp_path).findings == []
 
 
+class Thrower(Menus):
+    def on_start(self):
+        return [button("Sort", lambda: self.throw("No items"))]
+
+
+def test_from_outside_a_control_that_throws_is_not_also_dead(tmp_path):
+    found = explore(f"{__name__}:Thrower", tmp_path, settings={"inside": False})
+    assert [each.kind for each in found.findings] == ["exception"]
+
+
 class Empty(Menus):
     def on_start(self):
         return []
