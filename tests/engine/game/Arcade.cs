@@ -148,6 +148,7 @@ namespace Game
             Add("Print", Bug(Nothing));
             Add("Flash", () => tickets++);
             Add("Erase", () => Ask("Erase the photo?", () => Say("Erased"), Color.clear));
+            Ui.Button(page, "Zoom", "Zoom", new Rect(480, 200, 60, 30), () => tickets++); // Under the question's margin.
         }
 
         void Open(string title, UnityAction goBack)

@@ -52,15 +52,18 @@ namespace Playproof.Ugui
             if (entry.TakesPresses) control.CoveredBy ??= WhyUnreached(entry);
         }
 
-        /// <summary>Whether a player has no sign of the entry's cover: it is transparent or a text's margin, with nothing on it.</summary>
+        /// <summary>Whether a player has no sign of the entry's covers: each is transparent or a text's margin, with nothing on it.</summary>
         public bool IsCoverUnseen(Entry entry, List<Entry> entries)
         {
-            var cover = entry.Cover;
-            var isBlank = cover.IsTransparent || (letters.Read(cover.Graphic)
-                ? !cover.Layer.Project(cover.Node.Transform, letters.Bounds).Contains(entry.Box.center)
-                : cover.Graphic is UnityEngine.UI.Text);
-            return isBlank && !IsBackdrop(cover, entries);
+            var middle = entry.Box.center;
+            bool IsCover(Surface each) => each.StopsPointer && each.Box.Contains(middle) && each.IsOver(entry) && !entry.IsReachedThrough(each);
+            bool IsSeen(Surface each) => !IsBlankAt(each, middle) || IsBackdrop(each, entries);
+            return !IsSeen(entry.Cover) && CellAt(middle)?.Exists(each => IsCover(each) && IsSeen(each)) != true;
         }
+
+        bool IsBlankAt(Surface surface, Vector2 point) => surface.IsTransparent || (letters.Read(surface.Graphic)
+            ? !surface.Layer.Project(surface.Node.Transform, letters.Bounds).Contains(point)
+            : surface.Graphic is UnityEngine.UI.Text);
 
         static bool IsBackdrop(Surface surface, List<Entry> entries) =>
             surface.IsBackdrop ??= entries.Exists(each => each.IsOver(surface) && surface.Box.Encloses(each.Box));
