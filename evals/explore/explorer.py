@@ -1,5 +1,6 @@
 """What the explorer knows, and the work of each node of its graph."""
 
+import math
 import random
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
@@ -16,8 +17,8 @@ from playproof.graphs.verify.aspects import shape_of
 
 _MOST_ROWS = 30
 """Of one list, on one screen."""
-_MOST_PAGES, _MOST_COUNTS = 12, 3
-"""Presses in a row of a button that brings new words, or only new numbers."""
+_MOST_PRESSES, _MOST_PAGES, _MOST_COUNTS = 30, 12, 3
+"""Presses in a row of a button that runs a count out, that brings new words, or only new numbers."""
 _GRIND = 10
 """Presses of a button that counts something up, while some control is still disabled."""
 _MOST_HOPS = 100
@@ -182,14 +183,16 @@ class Explorer:
     def _try(self, goal: Goal) -> None:
         player, screen, move = self.player, goal.screen, goal.move
         read: set[str] = set()
+        left = math.inf
         # From outside a proof takes a dozen seconds, so it is kept for a control that seems to do nothing.
         proves = player.sees_inside or player.view.by_pixels or not move.is_input
-        for press in range(1, _MOST_PAGES + 1):
+        for press in range(1, _MOST_PRESSES + 1):
             before, trail = player.view, player.trail
             verdict = player.send(move, self._checks(move) if proves else {}, as_written=False)
             if move.is_input and not verdict.sent and verdict.status != "not-playing":
                 return self._refused(goal, verdict) if press == 1 else None
-            edge = player.arrive(move, least=self._time_for_an_effect(move, verdict, press))
+            least = WATCH if left <= 1 else self._time_for_an_effect(move, verdict, press)
+            edge = player.arrive(move, least=least)
             if edge and edge.stays and press == 1:
                 edge = (
                     self._judge(edge, verdict, before, trail)
@@ -208,10 +211,13 @@ class Explorer:
             has_words = not all(map(has_number, news))
             if move.kind != "button" or move.key not in player.view.moves or not news:
                 break
+            if (left := words.presses_left(before.texts, news)) <= _MOST_PRESSES - press:
+                continue
             if press >= _MOST_COUNTS and not has_words:
                 break
-        else:
-            self._may_go_on.add(screen)  # It has more pages than were read.
+            if press >= _MOST_PAGES:
+                self._may_go_on.add(screen)  # It has more pages than were read.
+                break
         return self._look_for_a_way_out(screen)
 
     def _checks(self, move: Move) -> Data:

@@ -1,5 +1,6 @@
 """What the words on a screen suggest. The lists are English; nothing here ever makes a step pass."""
 
+import math
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -58,6 +59,8 @@ _FILE_OR_SITE = re.compile(
 _NO_TRANSLATION = re.compile(r"no translation found|missing (?:translation|locali[sz]ation)", re.IGNORECASE)
 _KEY_HINT = re.compile(r"(?:\b(?i:press|hit|hold) \[?|\[)([A-Z0-9]|F\d\d?|(?i:tab|backspace))\b")
 _NUMBERED = re.compile(r"[^\W\d]+(?: [^\W\d]+)?[ _#-]*\d+(?:[-_]\d+)?")
+_MONEY = _any_of("gold|coins?|gems?|money|cash|credits?|funds")
+_OUT_OF = re.compile(r"\d ?(?:/|of) ?(\d[\d,]*)")
 _STATE = re.compile(r":.*|\b(?:on|off)\W*$", re.IGNORECASE | re.DOTALL)
 
 
@@ -136,3 +139,16 @@ def hinted_keys(texts: Iterable[str]) -> list[str]:
 
 def first_number(text: str) -> int:
     return int(found[0].replace(",", "")) if (found := re.search(r"\d[\d,]{0,20}", text)) else 0
+
+
+def presses_left(before: Iterable[str], after: Iterable[str]) -> float:
+    """Until a count runs out at the pace of the last press: "HP 30" falls to 0, and "2/5" rises to 5."""
+    counts, presses = {steady_part(text): first_number(text) for text in before}, math.inf
+    for text in after:
+        count = first_number(text)
+        step, goal = count - counts.get(steady_part(text), count), _OUT_OF.search(text)
+        if step < 0 < count and not _MONEY.search(text):
+            presses = min(presses, count / -step)
+        elif step > 0 and goal and first_number(goal[1]) > count:
+            presses = min(presses, (first_number(goal[1]) - count) / step)
+    return presses

@@ -15,7 +15,7 @@ from playproof.evals.explore.player import Player
 from playproof.evals.explore.screens import Map
 from playproof.evals.explore.views import view_of_list
 from playproof.evals.explore.words import is_raw_key, why_left_alone
-from support.menus import Menus, button
+from support.menus import Menus, button, label
 
 TOWN = "support.menus:Town"
 PLANTED = {
@@ -217,3 +217,36 @@ def test_a_price_beside_a_button_or_in_its_question_protects_it():
     assert why_left_alone("Yes", "", [], ["Delete your account?"])
     assert not why_left_alone("No", "", [], ["Pay $4.99?"])
     assert not why_left_alone("Buy", "", ["50 gold"], ["Gold: 100"])
+
+
+class Duel(Menus):
+    def __init__(self, *, caption: str = ""):
+        super().__init__()
+        self.caption, self.hits = caption, 0
+
+    def on_start(self):
+        def hit():
+            self.hits += 1
+            if self.hits == 15:
+                self.after(2, self.go("Victory"))
+
+        return [label(self.caption.format(done=self.hits, left=105 - 7 * self.hits)), button("Hit", hit)]
+
+    def on_victory(self):
+        return [button("Quit", lambda: self.end(0))]
+
+
+@pytest.mark.parametrize(
+    ("caption", "is_won"),
+    [
+        ("Wolf HP {left}", True),
+        ("Wolf {left}/105", True),
+        ("Logs: {done} of 15", True),
+        ("Gold: {left}", False),
+        ("Hits: {done}", False),
+    ],
+)
+def test_a_button_is_pressed_until_its_count_runs_out_unless_it_is_money(tmp_path, caption, is_won):
+    found = explore(f"{__name__}:Duel", tmp_path, settings={"caption": caption})
+    assert ("Victory" in [each.name for each in found.screens]) == is_won
+    assert set(passed(tmp_path / "scenarios")) == {True}
