@@ -22,53 +22,71 @@ from playproof.evals.explore import explore
 FAST = {"fast_forward": True}
 MOST_SECONDS = 120
 SCREENS = {
-    *(
-        "Lobby",
-        "Games",
-        "Pinball",
-        "High scores",
-        "Racing",
-        "Garage",
-        "Maze",
-        "Prizes",
-        "Back room",
-        "Options",
-    ),
-    *("Help", "Credits", "Leave the arcade?", "Reset everything?"),
+    "Arcade": {
+        *("Lobby", "Games", "Pinball", "High scores", "Racing", "Garage", "Maze", "Prizes", "Back room"),
+        *("Options", "Help", "Credits", "Leave the arcade?", "Reset everything?"),
+    },
+    "Inn": {
+        *("The Wayward Inn", "Daily reward", "The common room", "Mailbox", "Your heroes", "Hero"),
+        *("Equipment", "Market square", "Quest board", "A wolf appears", "Victory", "Among the tombs"),
+        *("Settings", "About us"),
+    },
 }
 PLANTED = {
-    ("exception", "Pinball"),
-    ("dead-control", "High scores"),
-    ("crash", "Racing"),
-    ("hang", "Garage"),
-    ("dead-end", "Maze"),
-    ("covered-control", "Prizes"),
-    ("unreadable-text", "Back room"),
-    ("unreadable-text", "Help"),
+    "Arcade": {
+        ("exception", "Pinball"),
+        ("dead-control", "High scores"),
+        ("crash", "Racing"),
+        ("hang", "Garage"),
+        ("dead-end", "Maze"),
+        ("covered-control", "Prizes"),
+        ("unreadable-text", "Back room"),
+        ("unreadable-text", "Help"),
+    },
+    "Inn": {
+        ("exception", "Equipment"),
+        ("dead-control", "Market square"),
+        ("crash", "Settings"),
+        ("hang", "A wolf appears"),
+        ("dead-end", "Among the tombs"),
+        ("covered-control", "Mailbox"),
+        ("unreadable-text", "Victory"),
+        ("unreadable-text", "About us"),
+    },
 }
+THROWERS = ("Tilt", "Inspect")
 
 
 def heading(controls):
-    named = {each.name: each.text for each in controls}
-    return named.get("Question") or named.get("Title")
+    named = {each.name: each.text for each in controls if not each.covered_by}
+    return named.get("Question") or named.get("Title") or named.get("Header")
 
 
-def click_at_random(actions, seed):
+def usable(game):
+    """The controls that can be used, now or after a load."""
+    for _ in range(3):
+        if found := [it for it in game.controls() if it.kind != "label" and it.enabled and not it.covered_by]:
+            return found
+        game.verify({"wait": 5})
+    return []
+
+
+def click_at_random(name, actions, seed):
     """A monkey that knows the usable controls, and reports any exception, end or hang after a click."""
     draw, screens, reports = random.Random(seed), set(), set()
     while actions:
-        with connect(target("Arcade"), **FAST) as game:
+        with connect(target(name), **FAST) as game:
             while actions:
-                screens.add(screen := heading(controls := game.controls()))
-                usable = [it for it in controls if it.kind != "label" and it.enabled and not it.covered_by]
-                if not usable:
+                controls = usable(game)
+                screens.add(screen := heading(game.controls()))
+                if not controls:
                     break
-                control, actions = draw.choice(usable), actions - 1
+                control, actions = draw.choice(controls), actions - 1
                 verdicts = [game.verify({"click": {"path": control.path}, "timeout": 1})]
                 if verdicts[0].status != "not-playing":
                     verdicts.append(game.verify({"wait": 5}))
                 if any(each.errors for each in verdicts):
-                    reports.add(("exception", screen if control.text == "Tilt" else "anyway"))
+                    reports.add(("exception", screen if control.text in THROWERS else "anyway"))
                 if verdicts[-1].status == "not-playing":
                     has_ended = game.status().state == "stopped"
                     if not (has_ended and control.text == "Yes"):
@@ -77,36 +95,38 @@ def click_at_random(actions, seed):
     return screens, reports
 
 
-def row(name, screens, reports):
-    reached, found, false = len(screens & SCREENS), len(reports & PLANTED), len(reports - PLANTED)
-    print(f"{name}: {reached} of {len(SCREENS)} screens, {found} of {len(PLANTED)} bugs, {false} false")
+def row(name, who, screens, reports):
+    known, planted = SCREENS[name], PLANTED[name]
+    reached, found, false = len(screens & known), len(reports & planted), len(reports - planted)
+    print(f"{name}, {who}: {reached} of {len(known)} screens, {found} of {len(planted)} bugs, {false} false")
 
 
-def engine(folder):
+def compare(name, folder):
     began, latest = time.monotonic(), {}
 
     def progress(line):
         latest[line.split()[0]] = time.monotonic() - began
         print(line)
 
-    broken = explore(target("Arcade"), folder / "broken", settings=FAST, progress=progress)
+    broken = explore(target(name), folder / "broken", settings=FAST, progress=progress)
     print(
         f"The last screen came after {latest['Screen']:.0f} s, and the last bug after {latest['Found']:.0f} s"
     )
     screens, reports = {it.name for it in broken.screens}, {(it.kind, it.screen) for it in broken.findings}
-    row(
-        f"The explorer, {broken.actions} actions, {broken.starts} starts, {broken.seconds:.0f} s",
-        screens,
-        reports,
-    )
-    print(f"It took {sum(os.times()[:4]):.0f} s of CPU, at a load of {os.getloadavg()[0]:.0f}")
-    row("Random clicking, as many actions", *click_at_random(broken.actions, seed=0))
-    repaired = explore(target("Arcade", "-repaired"), folder / "repaired", settings=FAST)
+    effort = f"{broken.actions} actions, {broken.starts} starts, {broken.seconds:.0f} s"
+    row(name, f"the explorer, {effort}", screens, reports)
+    row(name, "random clicking, as many actions", *click_at_random(name, broken.actions, seed=0))
+    repaired = explore(target(name, "-repaired"), folder / "repaired", settings=FAST)
     print(f"Repaired: {len(repaired.screens)} screens, {len(repaired.findings)} findings")
     suite = [each.passed for each in run_scenarios(load_scenarios(broken.scenarios))]
     print(f"{sum(suite)} of its {len(suite)} scenarios pass when they are run again")
-    is_right = (screens, reports, repaired.findings) == (SCREENS, PLANTED, []) and all(suite)
+    is_right = (screens, reports, repaired.findings) == (SCREENS[name], PLANTED[name], []) and all(suite)
     return is_right and max(latest["Screen"], latest["Found"]) <= MOST_SECONDS
+
+
+def engine(folder):
+    met = [compare(name, folder / name) for name in SCREENS]
+    return all(met)
 
 
 def scaling(folder):
