@@ -211,12 +211,10 @@ class Explorer:
             has_words = not all(map(has_number, news))
             if move.kind != "button" or move.key not in player.view.moves or not news:
                 break
-            if (left := words.presses_left(before.texts, news)) <= _MOST_PRESSES - press:
-                continue
-            if press >= _MOST_COUNTS and not has_words:
-                break
-            if press >= _MOST_PAGES:
-                self._may_go_on.add(screen)  # It has more pages than were read.
+            left = words.presses_left(before.texts, news)
+            if press >= (_MOST_PAGES if has_words else _MOST_COUNTS) and press + left > _MOST_PRESSES:
+                if has_words:  # It has more pages than were read.
+                    self._may_go_on.add(screen)
                 break
         return self._look_for_a_way_out(screen)
 

@@ -249,4 +249,6 @@ class Duel(Menus):
 def test_a_button_is_pressed_until_its_count_runs_out_unless_it_is_money(tmp_path, caption, is_won):
     found = explore(f"{__name__}:Duel", tmp_path, settings={"caption": caption})
     assert ("Victory" in [each.name for each in found.screens]) == is_won
+    if is_won:
+        assert [step.get("click") for step in found.way_to("Victory")] == ["Hit"] * 15
     assert set(passed(tmp_path / "scenarios")) == {True}
