@@ -94,6 +94,10 @@ class Screen:
         return self.view.scene, next(titles, None)
 
     @property
+    def heading(self) -> str | None:
+        return next(iter(self.marks), None)
+
+    @property
     def exits(self) -> list[Edge]:
         return [edge for edge in self.edges.values() if not edge.stays]
 
@@ -107,8 +111,7 @@ class Screen:
 
     def shows(self, view: View, *, stayed: bool) -> bool:
         """Whether a view with its layout is this screen. `stayed` says that it was, one move ago."""
-        old, rows = self.view, view.rows
-        heading = next(iter(self.marks), None)
+        old, rows, heading = self.view, view.rows, self.heading
         has_heading = any(words.steady_part(label.text) == heading for label in view.labels)
         recaptioned = sum(caption != view.fixed[place] for place, caption in old.fixed.items())
         has_other_rows = bool(rows - old.rows and old.rows - rows) and _shared(rows, old.rows) <= 0.5
@@ -154,7 +157,11 @@ class Map:
             return origin
         # A greeting or a tip may differ each time, while a move mostly leads where it led before.
         earlier = [edge.target for edge in origin.exits if edge.move == move] if origin else alike[:1]
-        return next((each for each in alike if each.shows(view, stayed=False)), None) or next(
+        headings = {None, *(words.steady_part(label.text) for label in view.labels)}
+        headed = (
+            each for each in alike if each.heading in headings
+        )  # Hundreds of levels may share a layout.
+        return next((each for each in headed if each.shows(view, stayed=False)), None) or next(
             (each for each in earlier if each.view.layout == view.layout and each.shows(view, stayed=True)),
             None,
         )
