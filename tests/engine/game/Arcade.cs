@@ -1,20 +1,17 @@
 using System;
 using System.Collections;
-using System.Linq;
-using System.Runtime.InteropServices;
 using System.Threading;
 using Rig;
 using UnityEngine;
 using UnityEngine.Events;
 using UnityEngine.UI;
+using static Game.Troubles;
 
 namespace Game
 {
     /// <summary>Menus for the explorer, with a bug of every kind unless the game is started with -repaired.</summary>
     class Arcade : MonoBehaviour
     {
-        static readonly bool Repaired = Environment.GetCommandLineArgs().Contains("-repaired");
-
         RectTransform canvas, page;
         Text clock, purse, toast;
         UnityAction back;
@@ -198,8 +195,5 @@ namespace Game
         UnityAction Bug(UnityAction bug) => Repaired ? () => Say("Done") : bug;
 
         static void Nothing() { }
-
-        [DllImport("libc", EntryPoint = "abort")]
-        static extern void Abort();
     }
 }

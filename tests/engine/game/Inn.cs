@@ -1,19 +1,16 @@
-using System;
 using System.Collections;
-using System.Linq;
-using System.Runtime.InteropServices;
 using System.Threading;
 using Rig;
 using UnityEngine;
 using UnityEngine.Events;
 using UnityEngine.UI;
+using static Game.Troubles;
 
 namespace Game
 {
     /// <summary>A phone game for the explorer: tabs, lists and a battle, with a bug of every kind unless it is started with -repaired.</summary>
     class Inn : MonoBehaviour
     {
-        static readonly bool Repaired = Environment.GetCommandLineArgs().Contains("-repaired");
         static readonly string[] Names = { "Astrid", "Borin", "Cass", "Dunn", "Elka", "Fenn" };
         static readonly string[] Tips = { "Rested heroes hit harder.", "The market restocks at dawn.", "Wolves fear fire." };
 
@@ -189,8 +186,5 @@ namespace Game
         Button Add(Component parent, string text, UnityAction act) => Ui.Button(parent, "Btn" + text, text, Next(), act);
 
         void AddClose() => Ui.Button(popup, "CloseButton", "X", new Rect(500, 60, 30, 30), () => Destroy(popup.gameObject));
-
-        [DllImport("libc", EntryPoint = "abort")]
-        static extern void Abort();
     }
 }

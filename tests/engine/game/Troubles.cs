@@ -1,5 +1,6 @@
 using System;
 using System.Globalization;
+using System.Linq;
 using System.Runtime.InteropServices;
 using System.Threading;
 using Rig;
@@ -10,6 +11,9 @@ namespace Game
     /// <summary>Ways in which a game hangs or dies.</summary>
     class Troubles : MonoBehaviour
     {
+        /// <summary>A game with planted bugs was started without them.</summary>
+        public static readonly bool Repaired = Environment.GetCommandLineArgs().Contains("-repaired");
+
         TimeSpan stall;
 
         [GameScene("Troubles")]
@@ -23,7 +27,7 @@ namespace Game
         }
 
         [DllImport("libc", EntryPoint = "abort")]
-        static extern void Abort();
+        public static extern void Abort();
 
         /// <summary>Answers first, then hangs the game.</summary>
         [Poke("stall")]
