@@ -495,13 +495,9 @@ def _own_changes(screen: Screen, verdict: Verdict, before: View, after: View) ->
 def _net_change(edge: Edge) -> float:
     if edge.changes is None or edge.move.kind != "button":
         return 0
-    went = {words.steady_part(text): text for text in edge.changes.went if text not in edge.source.restless}
     own = set(map(words.steady_part, edge.source.restless))
-    return sum(
-        words.first_number(text) - words.first_number(went[shape])
-        for text in edge.changes.appeared
-        if (shape := words.steady_part(text)) in went and shape not in own
-    )
+    went = (text for text in edge.changes.went if words.steady_part(text) not in own)
+    return sum(words.count_changes(went, edge.changes.appeared).values())
 
 
 def _counts_up(edge: Edge) -> bool:

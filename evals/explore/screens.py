@@ -157,10 +157,9 @@ class Map:
             return origin
         # A greeting or a tip may differ each time, while a move mostly leads where it led before.
         earlier = [edge.target for edge in origin.exits if edge.move == move] if origin else alike[:1]
+        # Hundreds of levels may share a layout, and a heading is cheap to compare.
         headings = {None, *(words.steady_part(label.text) for label in view.labels)}
-        headed = (
-            each for each in alike if each.heading in headings
-        )  # Hundreds of levels may share a layout.
+        headed = (each for each in alike if each.heading in headings)
         return next((each for each in headed if each.shows(view, stayed=False)), None) or next(
             (each for each in earlier if each.view.layout == view.layout and each.shows(view, stayed=True)),
             None,

@@ -137,18 +137,25 @@ def hinted_keys(texts: Iterable[str]) -> list[str]:
     return [key for text in texts for key in _KEY_HINT.findall(text)]
 
 
-def first_number(text: str) -> int:
-    return int(found[0].replace(",", "")) if (found := re.search(r"\d[\d,]{0,20}", text)) else 0
+def count_changes(before: Iterable[str], after: Iterable[str]) -> dict[str, int]:
+    """By how much the first number of each text has risen, where it was there before."""
+    counts = {steady_part(text): _first_number(text) for text in before}
+    return {
+        text: _first_number(text) - counts[shape] for text in after if (shape := steady_part(text)) in counts
+    }
 
 
 def presses_left(before: Iterable[str], after: Iterable[str]) -> float:
     """Until a count runs out at the pace of the last press: "HP 30" falls to 0, and "2/5" rises to 5."""
-    counts, presses = {steady_part(text): first_number(text) for text in before}, math.inf
-    for text in after:
-        count = first_number(text)
-        step, goal = count - counts.get(steady_part(text), count), _OUT_OF.search(text)
+    presses = math.inf
+    for text, step in count_changes(before, after).items():
+        count, goal = _first_number(text), _OUT_OF.search(text)
         if step < 0 < count and not _MONEY.search(text):
             presses = min(presses, count / -step)
-        elif step > 0 and goal and first_number(goal[1]) > count:
-            presses = min(presses, (first_number(goal[1]) - count) / step)
+        elif step > 0 and goal and (missing := _first_number(goal[1]) - count) > 0:
+            presses = min(presses, missing / step)
     return presses
+
+
+def _first_number(text: str) -> int:
+    return int(found[0].replace(",", "")) if (found := re.search(r"\d[\d,]{0,20}", text)) else 0
